@@ -1,0 +1,1 @@
+"""Page + rules -> record. No I/O."""

@@ -1,0 +1,1 @@
+"""Pages: decoding, parsing, rendering and the archive."""

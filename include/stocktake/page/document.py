@@ -1,0 +1,75 @@
+"""A page that has been decoded, and is parsed when first looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+
+from stocktake import limits
+from stocktake.errors import PageError
+from stocktake.page.decode import decode
+from stocktake.page.page import Page
+from stocktake.page.tree import LxmlTree, Tree, parse_lxml
+
+if TYPE_CHECKING:
+    from stocktake.page.layout import Rendering
+
+T = TypeVar("T")
+
+
+class Document:
+    """Raises PageError, when made or when first parsed, for a page that cannot be read."""
+
+    def __init__(self, page: Page) -> None:
+        if page.error:
+            raise PageError(page.error)
+        if len(page.body) > limits.DECOMPRESSED_BYTES:
+            raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
+        self.page = page
+        self.url = page.url
+        self.rendering: Rendering | None = None  # Set by the renderer.
+        self._cache: dict[Hashable, Any] = {}
+
+    @classmethod
+    def from_html(cls, html: str, url: str | None = None) -> Document:
+        return cls(Page.from_html(html, url))
+
+    @cached_property
+    def html(self) -> str:
+        return decode(self.page.body, self.page.content_type)
+
+    @cached_property
+    def root(self) -> HtmlElement:
+        """lxml's tree, for code that looks closely at a few pages. Do not change it."""
+        return parse_lxml(self.html)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The tree on which rules run."""
+        return LxmlTree(self.root)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        declared = self.tree.select(self.tree.root, "/html/head/base[@href][1]/@href")
+        return (join_url(self.url, declared[0]) if declared else None) or self.url
+
+    def absolute(self, link: str) -> str | None:
+        """The link as the browser would resolve it; None if it is malformed."""
+        return join_url(self.base_url, link)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share work, such as parsing embedded JSON, among those who read this page."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
+
+
+def join_url(base: str | None, link: str) -> str | None:
+    try:
+        return urljoin(base or "", link.strip())
+    except ValueError:
+        return None

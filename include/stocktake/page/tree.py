@@ -1,0 +1,162 @@
+"""The HTML parser, behind the few operations that rules need."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from stocktake import limits
+from stocktake.errors import PageError
+
+Node = Any  # An element of the tree in use.
+
+UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "head", "svg", "iframe"})
+BLOCK_TAGS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "br", "button", "caption", "center", "dd", "details", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header",
+    "hr", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "select", "summary", "table", "tbody",
+    "td", "tfoot", "th", "thead", "tr", "ul",
+})  # fmt: skip
+_CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
+_CONTROL_TO_SPACE = bytes.maketrans(_CONTROL_BYTES, b" " * len(_CONTROL_BYTES))
+_INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
+
+
+def collapse(text: str) -> str:
+    """Text with each run of white space as one space."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(text.split())
+
+
+class Tree(ABC):
+    """Code that runs for every page of a catalog reads nodes only through this, so that the parser can change."""
+
+    root: Node
+
+    @abstractmethod
+    def select(self, node: Node, xpath: str) -> list[Node | str]:
+        """Evaluate XPath 1.0. Attributes, text nodes and scalar results come back as strings."""
+
+    @abstractmethod
+    def tag(self, node: Node) -> str: ...
+
+    @abstractmethod
+    def attribute(self, node: Node, name: str) -> str | None: ...
+
+    @abstractmethod
+    def parent(self, node: Node) -> Node | None: ...
+
+    @abstractmethod
+    def contents(self, node: Node) -> list[Node | str]:
+        """Child elements and the text between them, in order, without comments."""
+
+    @abstractmethod
+    def html(self, node: Node) -> str: ...
+
+    def text(self, node: Node) -> str:
+        """The words that a reader sees in a node, blocks set apart by a space. Of a script, its source."""
+        if self.tag(node) == "script":
+            return "".join(part for part in self.contents(node) if isinstance(part, str))
+        return self.text_of_parts(self.contents(node))
+
+    def text_of_parts(self, parts: Iterable[Node | str]) -> str:
+        pieces = []
+        pending = list(parts)[::-1]
+        while pending:
+            part = pending.pop()
+            if isinstance(part, str):
+                pieces.append(part)
+            elif (tag := self.tag(part)) not in UNSHOWN_TAGS:
+                if tag in BLOCK_TAGS:
+                    pieces.append(" ")
+                    pending.append(" ")
+                pending.extend(reversed(self.contents(part)))
+        return collapse("".join(pieces))
+
+
+class LxmlTree(Tree):
+    def __init__(self, root: HtmlElement | None = None) -> None:
+        self.root = root
+
+    def select(self, node: Node, xpath: str) -> list[Node | str]:
+        found = compiled_xpath(xpath)(node)
+        if isinstance(found, list):
+            return [item for item in found if isinstance(item, str) or isinstance(getattr(item, "tag", None), str)]
+        return scalar_result(found)
+
+    def tag(self, node: Node) -> str:
+        return node.tag
+
+    def attribute(self, node: Node, name: str) -> str | None:
+        return node.get(name)
+
+    def parent(self, node: Node) -> Node | None:
+        return node.getparent()
+
+    def contents(self, node: Node) -> list[Node | str]:
+        parts: list[Node | str] = [node.text] if node.text else []
+        for child in node:
+            if isinstance(child.tag, str):
+                parts.append(child)
+            if child.tail:
+                parts.append(child.tail)
+        return parts
+
+    def html(self, node: Node) -> str:
+        return etree.tostring(node, method="html", encoding="unicode", with_tail=False)
+
+
+_ANY_LXML_TREE = LxmlTree()
+
+
+def text_of(element: HtmlElement) -> str:
+    """`Tree.text` for an lxml element."""
+    return _ANY_LXML_TREE.text(element)
+
+
+@lru_cache(maxsize=4096)
+def compiled_xpath(xpath: str) -> etree.XPath:
+    return etree.XPath(xpath, smart_strings=False, regexp=False)
+
+
+def scalar_result(value: object) -> list[Node | str]:
+    """An XPath string, number or truth value as a result list: empty, NaN and false select nothing."""
+    if isinstance(value, bool):
+        return ["true"] if value else []
+    if isinstance(value, float):
+        return [] if value != value else [repr(value).removesuffix(".0")]
+    return [str(value)] if value else []
+
+
+def xpath_literal(text: str) -> str:
+    """Any text as an XPath 1.0 string expression."""
+    if "'" not in text:
+        return f"'{text}'"
+    if '"' not in text:
+        return f'"{text}"'
+    return "concat(" + ', "\'", '.join(f"'{piece}'" for piece in text.split("'")) + ")"
+
+
+def parse_lxml(html: str) -> HtmlElement:
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
+    try:
+        root = etree.fromstring(html.encode("utf-8", "replace").translate(_CONTROL_TO_SPACE), parser)
+    except etree.XMLSyntaxError as error:
+        raise PageError(f"the page cannot be parsed: {error}") from error
+    if root is None:
+        raise PageError("the page is empty")
+    if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
+        raise PageError(f"elements are nested more than {limits.NESTING_DEPTH} deep")
+    # libxml2 puts markup that follows </html> in a second root; browsers put it in the body.
+    body = root.find("body")
+    for stray in list(root.itersiblings("html")):
+        stray.tag = "div"
+        (root if body is None else body).append(stray)
+    return root

@@ -1,0 +1,1 @@
+"""Site files: what a user says about a shop."""

@@ -1,0 +1,106 @@
+"""A store in a folder."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from stocktake.errors import InputError
+from stocktake.storage.store import LOCK_WAIT_SECONDS, StorageError, Store
+
+_SCRATCH = ".partial"
+
+
+class LocalStore(Store):
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().resolve()
+        self.location = str(self.root)
+        if self.root.exists() and not self.root.is_dir():
+            raise InputError(f"the home {root} is a file, not a folder")
+
+    def read(self, key: str) -> bytes:
+        return self._path(key).read_bytes()
+
+    def read_range(self, key: str, offset: int, length: int) -> bytes:
+        with self._path(key).open("rb", buffering=0) as file:
+            return os.pread(file.fileno(), length, offset)
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Path]:
+        target = self._path(key)
+        scratch = None
+        try:
+            (self.root / _SCRATCH).mkdir(parents=True, exist_ok=True)
+            scratch = Path(tempfile.mkdtemp(dir=self.root / _SCRATCH))
+            draft = scratch / target.name
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(target)
+        except OSError as error:
+            raise StorageError(f"cannot write {target}: {error.strerror or error}") from error
+        finally:
+            if scratch:
+                shutil.rmtree(scratch, ignore_errors=True)
+
+    def local(self, key: str) -> Path:
+        path = self._path(key)
+        if not path.is_file():
+            raise FileNotFoundError(path)
+        return path
+
+    def exists(self, key: str) -> bool:
+        return self._path(key).is_file()
+
+    def keys(self, folder: str) -> list[str]:
+        found = (Path(parent, name) for parent, _, names in os.walk(self._path(folder)) for name in names)
+        return sorted(path.relative_to(self.root).as_posix() for path in found)
+
+    def children(self, folder: str) -> list[str]:
+        try:
+            return sorted(path.name for path in self._path(folder).iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def delete(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._path(folder))
+
+    @contextmanager
+    def lock(self, name: str, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+        path = self.root / "locks" / quote(name, safe="")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file = path.open("ab")
+        except OSError as error:
+            raise StorageError(f"cannot write {path}: {error.strerror}") from error
+        deadline = time.monotonic() + wait
+        with file:  # The kernel frees the lock when the file closes, so also when its holder dies.
+            while True:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if time.monotonic() >= deadline:
+                        raise StorageError(f"another run still holds the lock {name!r} after {wait:g} s") from None
+                    time.sleep(0.05)
+            try:
+                yield
+            finally:
+                fcntl.flock(file, fcntl.LOCK_UN)
+
+    def _path(self, key: str) -> Path:
+        if key.startswith("/") or ".." in key.split("/"):
+            raise ValueError(f"the key {key!r} leaves the store")
+        return self.root / key

@@ -1,0 +1,83 @@
+"""What the rest of the library asks of storage."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from stocktake.errors import StocktakeError
+
+LOCK_WAIT_SECONDS = 6 * 3600
+
+
+class StorageError(StocktakeError):
+    """Storage refused, is full, or holds something that cannot be read."""
+
+
+class Store(ABC):
+    """Files under keys such as `sites/acme/rules/current.json`. A write lands whole or not at all.
+
+    A store can be pickled. Reading a missing key raises FileNotFoundError.
+    """
+
+    location: str  # `open_store(location)` opens it again, from any working directory.
+
+    @abstractmethod
+    def read(self, key: str) -> bytes: ...
+
+    @abstractmethod
+    def read_range(self, key: str, offset: int, length: int) -> bytes: ...
+
+    @abstractmethod
+    def writing(self, key: str) -> AbstractContextManager[Path]:
+        """A local path, not yet existing. The file made there becomes `key` if the block ends without an error."""
+
+    @abstractmethod
+    def local(self, key: str) -> Path:
+        """A local file with the key's present content, to be read only."""
+
+    @abstractmethod
+    def exists(self, key: str) -> bool: ...
+
+    @abstractmethod
+    def keys(self, folder: str) -> list[str]:
+        """Every key below the folder, sorted."""
+
+    @abstractmethod
+    def children(self, folder: str) -> list[str]:
+        """The names of the files and folders directly in the folder, sorted."""
+
+    @abstractmethod
+    def delete(self, key: str) -> None:
+        """Remove a key if it is there."""
+
+    @abstractmethod
+    def lock(self, name: str, wait: float = LOCK_WAIT_SECONDS) -> AbstractContextManager[None]:
+        """Exclude other threads, processes and machines. Not re-entrant. A dead holder's lock expires."""
+
+    def write(self, key: str, data: bytes) -> None:
+        with self.writing(key) as path:
+            path.write_bytes(data)
+
+    def delete_folder(self, folder: str) -> None:
+        for key in self.keys(folder):
+            self.delete(key)
+
+    def write_json(self, key: str, content: dict[str, Any], version: int = 1) -> None:
+        self.write(key, json.dumps({"format_version": version, **content}, indent=1).encode())
+
+    def read_json(self, key: str, version: int = 1) -> dict[str, Any] | None:
+        """What `write_json` stored, or None if the key is missing. `version` is the newest that the caller reads."""
+        try:
+            content = json.loads(self.read(key))
+            found = int(content.pop("format_version"))
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StorageError(f"{self.location}/{key} is damaged: {error}") from error
+        if found > version:
+            raise StorageError(f"{self.location}/{key} was written by a newer Stocktake (format {found}); upgrade")
+        return content

@@ -1,0 +1,1 @@
+"""Stocktake's operators, DAG factory and view for Airflow."""

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from stocktake.page.render import Renderer
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("shared") and not (SHARED / "data").is_dir():
+        if os.environ.get("CI") and os.environ.get("STOCKTAKE_REQUIRE_SHARED"):
+            pytest.fail("../shared/data is missing")
+        pytest.skip("needs ../shared/data")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of labelled pages and score.py. Mark the test `shared`."""
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def renderer():
+    with Renderer() as started:
+        yield started
+
+
+@pytest.fixture(autouse=True)
+def isolated_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("STOCKTAKE_HOME", str(tmp_path / "default-home"))
