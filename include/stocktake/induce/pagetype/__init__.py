@@ -1,0 +1,1 @@
+"""Telling product pages from listings and other pages."""

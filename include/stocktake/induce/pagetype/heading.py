@@ -1,0 +1,70 @@
+"""Finding the element that says what a page is about."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from stocktake.page.tree import collapse
+
+# Scripts written without spaces count a word per character.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?")
+_QUOTED_IN_TITLE = etree.XPath(
+    "//body//text()[string-length() > 7 and string-length() < 400][string-length(normalize-space()) > 7]"
+    "[contains($title, substring(normalize-space(), 1, 40))][not(ancestor::a or ancestor::script or ancestor::svg)]"
+)
+_RANK_WEIGHTS = {"h1": 1.0, "h2": 0.6, "h3": 0.45}
+_LONGEST = 400
+_CONVINCING = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    element: HtmlElement | None
+    words: frozenset[str]
+    agreement: float  # With the <title>, from 0 to 1.
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))
+
+
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
+def find_heading(root: HtmlElement) -> Heading:
+    """The heading most like the <title>; on pages that have none, the text that the title quotes."""
+    title = collapse(root.findtext(".//title") or "")
+    title_words = words_of(title)
+    best, best_score = Heading(None, title_words, 0.0), 0.0
+    for element in root.iter("h1", "h2", "h3"):
+        words = words_of(" ".join(element.itertext())[:_LONGEST])
+        if words:
+            agreement = overlap(words, title_words)
+            score = (agreement + (0.25 if element.tag == "h1" else 0.02)) * _RANK_WEIGHTS[element.tag]
+            score *= _link_discount(element)
+            if score > best_score:
+                best, best_score = Heading(element, words, agreement), score
+    if best.agreement < _CONVINCING or best_score < _CONVINCING:
+        for text in _QUOTED_IN_TITLE(root, title=title):
+            words = words_of(text)
+            agreement = overlap(words, title_words)
+            if agreement * _RANK_WEIGHTS["h3"] > best_score:
+                holder = text.getparent().getparent() if text.is_tail else text.getparent()
+                best, best_score = Heading(holder, words, agreement), agreement * _RANK_WEIGHTS["h3"]
+    return best
+
+
+def _link_discount(heading: HtmlElement) -> float:
+    """A heading that links to the homepage is the shop's logo; one that links elsewhere names that other page."""
+    link = next(heading.iter("a"), None)
+    if link is None:
+        link = next(heading.iterancestors("a"), None)
+    if link is None or link.get("href") is None:
+        return 1.0
+    return 0.1 if _HOME.fullmatch(link.get("href", "")) else 0.6
