@@ -1,0 +1,1 @@
+"""HTTP as a good citizen: robots.txt, pace, retries, limits, and the guard on addresses."""

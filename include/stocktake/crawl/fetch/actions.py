@@ -1,0 +1,42 @@
+"""Links that do something when followed: fill a cart, log out, switch the currency.
+
+Only whole path segments and parameters count, so that a product called "golf-cart" or "basket" is still fetched.
+"""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+_LIST = (
+    r"(?:shopping[-_]?)?(?:cart|basket|bag)|wish[-_]?lists?|favou?rites?|(?:product[-_])?compare|comparison|watchlist"
+    r"|warenkorb|merkzettel|panier|carrito|carrinho|carrello|winkelwagen|koszyk|kosik"
+)
+_VERB = (
+    r"add|remove|delete|del|update|change|clear|empty|toggle|move"
+    r"|hinzufuegen|ajouter|ajout|agregar|anadir|adicionar|aggiungi|toevoegen|dodaj"
+)
+_DEED = (
+    rf"(?:{_VERB})[-_]?(?:item|product)?[-_]?(?:to|from|2|au|al|ao|do)?[-_]?(?:{_LIST})|(?:{_LIST})[-_]?(?:{_VERB})"
+    r"|(?:my|customer[-_]|user[-_])?(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion|cerrar[-_]sesion|uitloggen|wyloguj"
+    r"|unsubscribe|buy[-_]?now|reorder|(?:set|switch|change|submit)[-_]?(?:currency|language|locale|store)"
+)
+_END = r"(?:\.(?:php|aspx?|jsp?|do|html?|json))?(?:[/;]|$)"
+_PATH = re.compile(
+    rf"/(?:{_DEED}){_END}"
+    rf"|/(?:{_LIST})/(?:index/|items?/|line-item/|product/|\d+/)?(?:{_VERB})(?:[-_]?(?:item|product|article))?{_END}"
+    rf"|^(?:/index\.php)?(?:/[a-z]{{2}}(?:[-_][a-z]{{2}})?)?/(?:checkout|wish[-_]?lists?|compare){_END}"
+    r"|^/cart/\d+:\d+|/(?:currency|store)/switch/|/(?:uenc|form_key)/"
+)
+_QUERY = re.compile(
+    rf"(?:^|[&;])(?:{_DEED}|(?:remove|undo|delete)[-_]item|_wpnonce|form_key|uenc)(?:[=&;]|$)"
+    r"|(?:^|[&;])(?:action|act|do|cmd|task|op|fnc|mode|route|dispatch|controller|main_page|wc-ajax)="
+    rf"(?:[^&;]*[-_./|])?(?:{_DEED}|(?:{_VERB})(?:[-_]?(?:item|product))?|buy|tobasket|notify)(?:[-_./&;]|$)"
+    r"|(?:^|[&;])(?:add|delete|remove)=[^&;]"
+)
+
+
+def acts(path: str, query: str) -> bool:
+    if _PATH.search(unquote(path).lower()):
+        return True
+    return bool(query and _QUERY.search(unquote(query).lower()))
