@@ -1,0 +1,108 @@
+"""Lists of URLs as people save them: text, CSV, a spreadsheet or JSON lines, in any encoding."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from stocktake.crawl.urls.normal import is_file, normalise
+from stocktake.errors import InputError
+from stocktake.page.decode import decode
+
+_URL = re.compile(r"(?:https?://|www\.)\S.*", re.IGNORECASE)
+_BARE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)  # shop.example/page
+_WRAPPED = re.compile(r"""["'<(](https?://[^\s"<>]+?)["'>)<](?=[\s,;})\]/]|$)""", re.IGNORECASE)
+_NEXT_CELL = re.compile(r"\s+#.*|[,;|\s]+https?://.*|[,;\s]+$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class UrlList:
+    urls: list[str]  # As written, in order, repeats included.
+    skipped: list[str]  # Lines with no URL, other than comments and the headings before the first URL.
+
+
+def read_url_file(path: str | Path) -> UrlList:
+    try:
+        return parse_url_list(Path(path).read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def parse_url_list(content: bytes, name: str) -> UrlList:
+    rows = _sheet_rows(content, name) if content.startswith(b"PK\x03\x04") else _text_rows(content, name)
+    urls, skipped = [], []
+    for cells in rows:
+        found = [url for url in map(_url_in, cells) if url]
+        text = " ".join(cells).strip()
+        if found:
+            urls.append(next((url for url in found if not is_file(url)), found[0]))
+        elif text and (urls or "/" in text):
+            skipped.append(text)
+    if not urls:
+        raise InputError(f"{name} lists no URL; write one on each line, such as https://shop.example/product")
+    return UrlList(urls, skipped)
+
+
+def with_scheme(url: str) -> str:
+    return url if re.match(r"[a-z][a-z0-9+.-]*://", url, re.IGNORECASE) else "https://" + url
+
+
+def _url_in(cell: str) -> str | None:
+    text = cell.strip().strip("\ufeff\u200b")
+    if _URL.match(text) or _BARE.fullmatch(text):
+        url = _NEXT_CELL.sub("", text)
+    elif found := _WRAPPED.search(text.replace("\\/", "/")) or re.search(r"\s(https?://\S+)", text):
+        url = found[1]
+    else:
+        return None
+    return url if normalise(with_scheme(url[:2000])) else None
+
+
+def _text_rows(content: bytes, name: str) -> list[list[str]]:
+    if b"\0" in content[:200] and content[:2] not in {b"\xff\xfe", b"\xfe\xff"}:  # UTF-16 with no mark.
+        text = content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
+    else:
+        text = decode(content)
+    lines = [line for line in re.split(r"[\r\n]+", text.rstrip("\x1a")) if line.strip() and line.lstrip()[0] != "#"]
+    separator = _separator(lines)
+    if separator is None:
+        return [[line] for line in lines]
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{name} cannot be read as a table: {error}") from error
+
+
+def _separator(lines: list[str]) -> str | None:
+    """URLs may hold commas and semicolons, so those part cells only where something shows that this is a table."""
+    sample = lines[:200]
+    if any("\t" in line.strip() for line in sample):
+        return "\t"
+    if any(line.lstrip().startswith(("{", "[")) for line in sample[:1]):
+        return None
+    for separator in ";,|":
+        holding = [line for line in sample if separator in line]
+        shown = any(not _URL.match(line.strip()) or separator + " " in line for line in holding)
+        # With no heading, `url,19.90` is told from `/shoe,12.html` by the last cell's not ending like a URL.
+        bare = all(not re.search(r"[/=]|\.[a-z]{3,4}$", line.rpartition(separator)[2]) for line in holding)
+        if (shown and len(holding) >= len(sample) / 2) or (bare and len(holding) == len(sample) and separator != ","):
+            return separator
+    return None
+
+
+def _sheet_rows(content: bytes, name: str) -> list[list[str]]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError) as error:
+        raise InputError(f"{name} is neither text nor an XLSX workbook") from error
+    return [
+        [str((cell.hyperlink and cell.hyperlink.target) or cell.value or "") for cell in row]
+        for sheet in book.worksheets
+        for row in sheet.iter_rows()
+    ]

@@ -1,0 +1,54 @@
+"""The mini regular expressions: what one component of a URL looks like, and the id in it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+ANY = "[^/]+"
+NUMBER = r"\d+"
+
+_EXTENSION = re.compile(r"\.(?:[sxp]?html?|php\d?|aspx?|jsp|cfm|cgi|do|jpe?g|png|gif|webp|pdf|xml|css|js)$", re.I)
+_LONGEST = 300  # Characters. An id stands at one end of a component.
+_WHOLE = (
+    (re.compile(r"\d+(?:[_,.-]\d+)*"), NUMBER),
+    (re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|[0-9a-f]{24}", re.I), "[0-9a-f-]+"),
+)
+_MARKED = re.compile(r"([A-Za-z]{1,10}[_-]?)(\d+)")  # p123, item-123
+_MARKED_END = re.compile(r"([_,.-](?:[A-Za-z]{1,3}|prod|product|item|category)[_,.-]?)(\d+(?:_\d+)*)$")  # shoe-p-123
+_BARE_END = re.compile(r"([_,-])(\d+)$")
+_START = re.compile(r"([A-Za-z]{0,2})(\d+)([_,-])")
+
+
+class Shape(NamedTuple):
+    regex: str
+    id: str
+
+
+def split_extension(component: str) -> tuple[str, str]:
+    found = _EXTENSION.search(component[-8:]) if "." in component else None
+    return (component[: -len(found[0])], found[0].lower()) if found else (component, "")
+
+
+def shapes_of(stem: str) -> list[Shape]:
+    """The expressions short of ANY that fit, the most telling first."""
+    if len(stem) > 2 * _LONGEST:
+        stem = stem[:_LONGEST] + "x" + stem[-_LONGEST:]
+    for expression, regex in _WHOLE:
+        if expression.fullmatch(stem):
+            return [Shape(regex, stem)]
+    shapes = []
+    if found := _MARKED.fullmatch(stem):
+        shapes.append(Shape(literal(found[1]) + NUMBER, found[2]))
+    if stem[-1:].isdigit():
+        for expression in (_MARKED_END, _BARE_END):
+            if found := expression.search(stem[-60:]):
+                shapes.append(Shape(ANY + literal(found[1]) + NUMBER, found[2]))
+    if found := _START.match(stem):
+        shapes.append(Shape(found[1] + NUMBER + found[3] + ANY, found[2]))
+    return shapes
+
+
+def literal(text: str) -> str:
+    """`re.escape`, but leaving hyphens readable."""
+    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", text)
