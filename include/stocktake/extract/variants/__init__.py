@@ -1,0 +1,1 @@
+"""Variants from the data that a page embeds, and from variant pages."""

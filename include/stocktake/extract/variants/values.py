@@ -1,0 +1,60 @@
+"""Plain values out of JSON whose shape cannot be trusted."""
+
+from __future__ import annotations
+
+import html
+from decimal import Decimal
+from typing import Any
+
+from stocktake.page.document import Document
+from stocktake.page.tree import collapse
+from stocktake.values.gtin import checked_gtin
+from stocktake.values.prices import machine_price
+
+_CENT = Decimal("0.01")
+
+
+def as_text(value: Any) -> str | None:
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
+        return None
+    text = str(value)
+    return collapse(html.unescape(text) if "&" in text and ";" in text else text) or None
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_of(value: Any) -> list[dict[str, Any]]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def first_text(source: dict[str, Any], *keys: str) -> str | None:
+    return next((text for key in keys if key in source and (text := as_text(source[key]))), None)
+
+
+def as_price(value: Any) -> Decimal | None:
+    """Shops write 0 for a price that is not set."""
+    amount = machine_price(value)
+    if not amount:
+        return None
+    return amount.quantize(_CENT) if amount == round(amount, 2) else amount
+
+
+def as_gtin(value: Any) -> str | None:
+    text = as_text(value)
+    return checked_gtin(text) if text else None
+
+
+def as_link(value: Any, document: Document) -> str | None:
+    """An absolute web address from a string, an object that holds one, or a list of either."""
+    for item in as_list(value):
+        text = first_text(item, "full_src", "full", "url", "src", "contentUrl") if isinstance(item, dict) else item
+        link = document.absolute(text) if isinstance(text, str) and text.strip() else None
+        if link and (link.startswith(("http://", "https://", "/")) or ":" not in link):
+            return link
+    return None
