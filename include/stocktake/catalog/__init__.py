@@ -1,0 +1,1 @@
+"""The catalog: published days in Parquet, and the DuckDB file that is built from them."""

@@ -1,0 +1,152 @@
+"""`catalog.duckdb`: built beside the old one, then swapped in. It holds its own data, so it can be moved or copied."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+import tempfile
+import zlib
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from stocktake import __version__
+from stocktake.catalog import tables
+from stocktake.catalog.engine import Connection, connect, literal, working
+from stocktake.catalog.manifest import Day, published_sites, read_days
+from stocktake.catalog.runs import run_keys
+from stocktake.errors import InputError
+from stocktake.storage import open_store
+from stocktake.storage.store import StorageError, Store
+
+KEY = "catalog.duckdb"
+
+_RECEIPT = "catalog.json"  # What the database was built from, and its checksum.
+_LOGS = (f"{KEY}.wal", f"{KEY}.wal.checkpoint", f"{KEY}.wal.recovery")
+_ATTEMPTS = 5
+# An old storage format lets older clients in. Small row groups keep memory flat when rows are wide.
+_FORMAT = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 16384"
+
+
+@dataclass(frozen=True)
+class _Sources:
+    days: dict[str, list[Day]]
+    runs: list[str]
+
+    @classmethod
+    def of(cls, store: Store) -> _Sources:
+        return cls({site: read_days(store, site) for site in published_sites(store)}, run_keys(store))
+
+    def receipt(self) -> dict[str, Any]:
+        sites = {site: _digest(days) for site, days in self.days.items()}
+        return {"schema": _digest((__version__, _schema())), "sites": sites, "runs": _digest(self.runs)}
+
+
+def rebuild(store: Store) -> Path:
+    """Bring the database up to date with everything published, and give a local path to it.
+
+    Only sites that changed are loaded. Whoever holds the lock loads them all, so those who waited find nothing to do.
+    """
+    with store.lock("catalog database"):  # No site's name has a space.
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            sources = _Sources.of(store)
+            try:
+                _update(store, sources)
+                break
+            except (FileNotFoundError, StorageError) as error:
+                # A site that publishes twice meanwhile clears away files that we were about to read.
+                if not attempts_left or _Sources.of(store).days == sources.days:
+                    raise StorageError(f"{KEY} was left as it was: {error}") from error
+        return store.local(KEY)
+
+
+def open_catalog(home: str | Path | Store | None = None) -> Connection:
+    """A read-only connection to the catalog as it is now. It never holds up a run."""
+    store = home if isinstance(home, Store) else open_store(home)
+    if not store.exists(KEY):
+        if not published_sites(store):
+            raise InputError(f"{store.location} has no catalog yet; `stocktake run SITE` makes one, or give --home")
+        rebuild(store)
+    connection = connect(bounded=False)
+    try:
+        _attach(connection, store.local(KEY), "READ_ONLY")
+    except duckdb.Error:  # Someone has it open for writing, or left a log that belongs to an older one.
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                _attach(connection, shutil.copyfile(store.local(KEY), Path(folder, KEY)), "READ_ONLY")
+            except duckdb.Error as error:
+                raise StorageError(
+                    f"cannot open {store.location}/{KEY}; delete it, and it is rebuilt: {error}"
+                ) from error
+    return connection
+
+
+def _update(store: Store, sources: _Sources) -> None:
+    wanted = sources.receipt()
+    held = _held(store)
+    if held == wanted:
+        _remove_logs(store)
+        return
+    usable = held is not None and held["schema"] == wanted["schema"]
+    loaded: dict[str, str] = held["sites"] if held and usable else {}
+    kept = {site for site, digest in loaded.items() if wanted["sites"].get(site) == digest}
+    with store.writing(KEY) as draft:
+        if usable and (kept or not wanted["sites"]):
+            shutil.copyfile(store.local(KEY), draft)
+        _build(store, sources, draft, kept, outdated=sorted(loaded.keys() - kept))
+        # Should we die before the swap, the checksum will not fit, and the next build starts afresh.
+        store.write_json(_RECEIPT, {**wanted, "checksum": _checksum(draft)})
+        _remove_logs(store)
+
+
+def _build(store: Store, sources: _Sources, draft: Path, kept: set[str], outdated: list[str]) -> None:
+    is_new = not draft.exists()
+    with working("build the database") as connection:
+        _attach(connection, draft, _FORMAT)
+        if is_new:
+            connection.execute(f"BEGIN; {_schema()}; COMMIT")
+        else:
+            tables.remove_sites(connection, outdated)
+        for site, days in sources.days.items():
+            if site not in kept:
+                tables.add_site(connection, store, site, days)
+        tables.update_runs(connection, store, sources.runs)
+        connection.execute("CHECKPOINT catalog")
+
+
+def _held(store: Store) -> dict[str, Any] | None:
+    """What the present database holds, or None if it is missing, damaged or was written to by someone else."""
+    try:
+        receipt = store.read_json(_RECEIPT)
+        return receipt if receipt and receipt.pop("checksum") == _checksum(store.local(KEY)) else None
+    except (FileNotFoundError, StorageError, KeyError):
+        return None
+
+
+def _remove_logs(store: Store) -> None:
+    """An analyst who wrote to an older file leaves a log that would keep everyone out of this one."""
+    for key in _LOGS:
+        store.delete(key)
+
+
+def _attach(connection: Connection, path: Path, options: str) -> None:
+    connection.execute(f"ATTACH {literal(path)} AS catalog (TYPE duckdb, {options}); USE catalog")
+
+
+def _schema() -> str:
+    return resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,0 +1,93 @@
+"""Publishing a day. The result depends on which days are published, never on their order."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from stocktake.catalog import differences, gaps
+from stocktake.catalog.engine import Connection, one, scan, working, write_parquet
+from stocktake.catalog.manifest import Day, new_key, read_days, write_days
+from stocktake.errors import StocktakeError
+from stocktake.storage.store import Store
+
+
+def publish_day(
+    store: Store,
+    site_name: str,
+    day: date,
+    record_keys: Sequence[str],
+    *,
+    rules_version: str | int | None,
+    stale_fields: Collection[str] = (),
+) -> int:
+    """Publish or replace a day, whole or not at all, and count its products. The caller holds the site's lock.
+
+    The files under `record_keys` are not needed afterwards.
+    """
+    if not record_keys:
+        raise StocktakeError(f"{site_name} has no records to publish for {day}")
+    days = {entry.day: entry for entry in read_days(store, site_name)}
+    replaced = days.get(day)
+    published = days[day] = Day(day, None if rules_version is None else str(rules_version))
+    ordered = [days[key] for key in sorted(days)]
+    with working(f"publish {site_name} for {day}") as connection:
+        writer = _Writer(connection, store, site_name)
+        writer.record(published, record_keys, stale_fields, replaced)
+        for position in range(ordered.index(published), len(ordered)):
+            changed = writer.derive(ordered[position], ordered[position - 1] if position else None)
+            if not changed and ordered[position] is not published:
+                break  # Later days rest on this one's products alone.
+    write_days(store, site_name, ordered)
+    return published.products
+
+
+def published_days(store: Store, site_name: str) -> list[date]:
+    """Oldest first."""
+    return [entry.day for entry in read_days(store, site_name)]
+
+
+def published_records(store: Store, site_name: str, day: date) -> list[str]:
+    """Keys for `read_observations`: the day's products as analysts see them. Empty if it is not published."""
+    return [key for entry in read_days(store, site_name) if entry.day == day for key in entry.product_keys]
+
+
+class _Writer:
+    def __init__(self, connection: Connection, store: Store, site: str) -> None:
+        self._connection = connection
+        self._store = store
+        self._site = site
+
+    def record(self, day: Day, record_keys: Sequence[str], stale_fields: Collection[str], replaced: Day | None) -> None:
+        records = scan(self._store, record_keys, "filename = true, file_row_number = true")
+        rows = gaps.extracted_rows(self._connection, records, stale_fields)
+        has_gaps = bool(stale_fields) or one(self._connection, f"SELECT count(error) FROM {records}") > 0
+        if replaced and has_gaps:
+            rows = gaps.with_same_day(rows, scan(self._store, replaced.keys("complete", "incomplete")))
+        self._write(day, "complete", f"FROM ({rows}) WHERE {gaps.COMPLETE}")
+        if has_gaps:
+            self._write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({gaps.COMPLETE})")
+
+    def derive(self, day: Day, day_before: Day | None) -> bool:
+        """Remake the files that depend on the day before, and tell whether that changed the day's products."""
+        before = scan(self._store, day_before.product_keys) if day_before else None
+        changed = False
+        if keys := day.keys("incomplete"):
+            incomplete, old = scan(self._store, keys), self._checksum(day)
+            self._write(day, "filled", gaps.with_day_before(incomplete, before or f"(FROM {incomplete} LIMIT 0)"))
+            changed = old != self._checksum(day)
+        now = scan(self._store, day.product_keys)
+        day.products = one(self._connection, f"SELECT count(*) FROM {now}")
+        day.files = {kind: key for kind, key in day.files.items() if kind not in differences.KINDS}
+        for kind, query in differences.difference_queries(self._connection, day.day, now, before).items():
+            self._write(day, kind, query)
+        return changed
+
+    def _write(self, day: Day, kind: str, query: str) -> None:
+        day.files[kind] = new_key(self._site, day.day, kind)
+        if not write_parquet(self._connection, query, self._store, day.files[kind]) and kind != "complete":
+            del day.files[kind]
+
+    def _checksum(self, day: Day) -> int | None:
+        keys = day.keys("filled")
+        return one(self._connection, f"SELECT sum(hash(f)) FROM {scan(self._store, keys)} f") if keys else None

@@ -1,0 +1,82 @@
+"""What became of each run."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+
+from stocktake.storage.store import Store
+
+Status = Literal["passed", "unknown", "failed", "skipped"]
+
+
+@dataclass(slots=True)
+class Run:
+    site: str
+    day: date
+    status: Status
+    rules_version: str | int | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    reason: str | None = None
+    products: int | None = None
+    precision: float | None = None
+    recall: float | None = None
+    coverage: float | None = None
+    evidence: int | None = None  # Pages that the estimates rest on.
+    stale_fields: Sequence[str] = ()
+    repairs: int = 0
+    details: dict[str, Any] = field(default_factory=dict)
+    run_id: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return json.loads(json.dumps({**asdict(self), "stale_fields": list(self.stale_fields)}, default=str))
+
+
+def save_run(store: Store, run: Run) -> None:
+    """Saving the same site, day and run_id again replaces the run.
+
+    Each save has a key of its own, so a listing alone tells a reader what is new.
+    """
+    prefix = f"runs/{run.site}/{run.day}_{hashlib.sha256(run.run_id.encode()).hexdigest()[:16]}_"
+    replaced = [key for key in store.keys(f"runs/{run.site}") if key.startswith(prefix)]
+    serial = max([time.time_ns(), *(int(key.removeprefix(prefix).removesuffix(".json")) + 1 for key in replaced)])
+    store.write_json(f"{prefix}{serial}.json", run.to_dict())
+    for key in replaced:
+        store.delete(key)
+
+
+def list_runs(store: Store, site: str | None = None) -> list[Run]:
+    """By site, and oldest first."""
+    runs = [run for key in run_keys(store, site) if (run := read_run(store, key))]
+    never = datetime.min.replace(tzinfo=UTC)
+    return sorted(runs, key=lambda run: (run.site, run.day, run.started_at or never))
+
+
+def run_keys(store: Store, site: str | None = None) -> list[str]:
+    keys = store.keys(f"runs/{site}" if site else "runs")
+    return list({key.rpartition("_")[0]: key for key in keys if key.endswith(".json")}.values())
+
+
+def read_run(store: Store, key: str) -> Run | None:
+    """None if the run has just been replaced."""
+    content = store.read_json(key)
+    if content is None:
+        return None
+    run = Run(**{column.name: content[column.name] for column in fields(Run) if column.name in content})
+    run.day = date.fromisoformat(content["day"])
+    run.started_at, run.finished_at = _moment(content["started_at"]), _moment(content["finished_at"])
+    run.stale_fields = tuple(run.stale_fields)
+    return run
+
+
+def _moment(text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,91 @@
+"""Filling the database's tables from the store, a site at a time."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from stocktake.catalog.differences import OFFER_ROWS
+from stocktake.catalog.engine import Connection, literal, scan, text_list
+from stocktake.catalog.manifest import Day
+from stocktake.catalog.runs import read_run
+from stocktake.storage.store import Store
+
+_CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)[-1] AS category"
+_END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
+_SITE_TABLES = ("products", "specs", "attributes", "variants", "published_days", "changes", "internal.offers",
+                "internal.contents")  # fmt: skip
+
+
+def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
+    for table in _SITE_TABLES if sites else ():
+        connection.execute(f"DELETE FROM {table} WHERE list_contains({text_list(sites)}, site)")
+
+
+def add_site(connection: Connection, store: Store, site: str, days: list[Day]) -> None:
+    queries = {**_past(store, days), **_present(store, site, days[-1])}
+    for table, query in queries.items():
+        connection.execute(f"INSERT INTO {table} BY NAME SELECT {literal(site)} AS site, * FROM ({query})")
+
+
+def update_runs(connection: Connection, store: Store, keys: Sequence[str]) -> None:
+    """Make the table hold the runs under these keys, reading only those that it lacks."""
+    held = {key for (key,) in connection.execute("SELECT key FROM internal.runs").fetchall()}
+    if gone := held.difference(keys):
+        connection.execute(f"DELETE FROM internal.runs WHERE key IN (SELECT unnest({text_list(gone)}))")
+    if not (new := [key for key in keys if key not in held]):
+        return
+    described = connection.execute("DESCRIBE internal.runs").fetchall()
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "runs.jsonl")
+        with path.open("w", encoding="utf-8", errors="replace") as file:
+            for key in new:
+                if run := read_run(store, key):
+                    print(json.dumps({**run.to_dict(), "key": key}, ensure_ascii=False), file=file)
+        source = f"read_json({literal(path)}, format = 'newline_delimited', columns = {{{columns}}})"
+        connection.execute(f"INSERT INTO internal.runs BY NAME FROM {source}")
+
+
+def _past(store: Store, days: list[Day]) -> dict[str, str]:
+    listed = ", ".join(f"(DATE '{day.day}', {day.products}, {literal(day.rules_version)})" for day in days)
+    queries = {"published_days": f"FROM (VALUES {listed}) t(day, products, rules_version)"}
+    keys = {kind: [key for day in days for key in day.keys(kind)] for kind in ("offers", "contents", "changes")}
+    if keys["offers"]:
+        queries["internal.offers"] = f"""
+            SELECT product_id, first_day, end_day, seen, stale_fields, {OFFER_ROWS}
+            FROM ({_versions(scan(store, keys["offers"]))}) WHERE listed"""
+        queries["internal.contents"] = (
+            f"SELECT * EXCLUDE (attributes) FROM ({_versions(scan(store, keys['contents']))})"
+        )
+    if keys["changes"]:
+        queries["changes"] = f"FROM {scan(store, keys['changes'])}"
+    return queries
+
+
+def _versions(rows: str) -> str:
+    """The window runs over the keys alone, so the wide rows stream past it."""
+    return f"""
+        SELECT * EXCLUDE (day), day AS first_day
+        FROM {rows} LEFT JOIN (SELECT product_id, day, {_END_DAY} FROM {rows}) USING (product_id, day)"""
+
+
+def _present(store: Store, site: str, day: Day) -> dict[str, str]:
+    rows = scan(store, day.product_keys)
+    first_days = f"SELECT product_id, min(first_day) AS first_day FROM internal.offers WHERE site = {literal(site)}"
+    pairs = "SELECT product_id, category, generate_subscripts(pairs, 1) AS ordinal, unnest(pairs, recursive := true)"
+    return {
+        "products": f"""
+            SELECT product_id, url, name, brand, sku, gtin, mpn, price, regular_price, currency, availability,
+                {_CATEGORY}, breadcrumbs, images, description, custom, provenance, stale_fields,
+                DATE '{day.day}' AS day, seen, observed_at, first_day
+            FROM {rows} LEFT JOIN ({first_days} GROUP BY ALL) USING (product_id)""",
+        "specs": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, specs AS pairs FROM {rows})",
+        "attributes": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, attributes AS pairs FROM {rows})",
+        "variants": f"""
+            SELECT * EXCLUDE (parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency) FROM (
+                SELECT product_id, currency AS parent_currency, generate_subscripts(variants, 1) AS ordinal,
+                    unnest(variants, recursive := true) FROM {rows})""",
+    }
