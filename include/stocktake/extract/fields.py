@@ -1,0 +1,184 @@
+"""From what a rule selected to a field's value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from stocktake.extract.readers import text as texts
+from stocktake.extract.readers.image import image_address, usable
+from stocktake.extract.readers.price import current_and_former, is_inside_struck, price_texts
+from stocktake.page.document import Document
+from stocktake.page.tree import Node, Tree
+from stocktake.record import Record
+from stocktake.rules.engine import Match
+from stocktake.rules.items import Data, Item, Span, is_node
+from stocktake.rules.model import Option, Rule
+from stocktake.values import currencies
+from stocktake.values.availability import parse_availability
+from stocktake.values.gtin import checked_gtin
+from stocktake.values.labels import is_placeholder
+from stocktake.values.prices import find_sign, first_amount, machine_price
+
+_VALUE_ATTRIBUTES = {"meta": "content", "link": "href", "input": "value", "data": "value", "img": "alt"}
+_NAMING_KEYS = ("name", "url", "contentUrl", "src", "@value", "@id")
+
+
+def read_field(field: str, rule: Rule, matches: list[Match], document: Document) -> Any | None:
+    """The field's value, or None. docs/fields.md lists the options that a rule can give."""
+    if not matches:
+        return None
+    return FieldReader(document, document.tree, rule.options).read(field, [match.item for match in matches])
+
+
+def settle(record: Record, document: Document) -> None:
+    """Drop what the other fields show to be wrong or idle."""
+    if record.regular_price is not None and (record.price is None or record.regular_price <= record.price):
+        record.regular_price = None
+    if record.price is None and not record.variants:
+        record.currency = None
+    if record.breadcrumbs and record.name and names_product(record.breadcrumbs[-1], record.name):
+        record.breadcrumbs = record.breadcrumbs[:-1]
+    if record.description == record.name:
+        record.description = None
+    for field in ("regular_price", "currency", "breadcrumbs", "description"):
+        if not getattr(record, field):
+            record.provenance.pop(field, None)
+
+
+def names_product(step: str, name: str) -> bool:
+    """Whether a trail's last step is the product itself, perhaps cut short."""
+    step, name = ("".join(filter(str.isalnum, text.casefold())) for text in (step, name))
+    return step == name or (len(step) >= 20 and name.startswith(step))
+
+
+class FieldReader:
+    """Reads items of one tree. Induction gives it lxml's tree, whichever one the rules will run on."""
+
+    def __init__(self, document: Document, tree: Tree, options: Mapping[str, Option]) -> None:
+        self._document, self._tree, self._options = document, tree, options
+
+    def read(self, field: str, items: Sequence[Item]) -> Any | None:
+        if any(isinstance(item, Data) for item in items):
+            items = [inner for item in items for inner in (_strings(item.value) if isinstance(item, Data) else [item])]
+        if field in ("price", "regular_price"):
+            prices = (price for item in items if (price := self._price(item, field == "regular_price")))
+            return min(prices, default=None) if self._options.get("lowest") else next(prices, None)
+        if field == "images":
+            return self._images(items) or None
+        if field == "breadcrumbs":
+            return texts.crumbs(self._tree, [part for item in items for part in _parts(item)]) or None
+        if field == "description":
+            return self._description(items) or None
+        if self._options.get("join"):
+            items = [" ".join(map(self._text, items))]
+        read = self._scalar_reader(field)
+        return next((value for item in items if (value := read(item))), None)
+
+    def _scalar_reader(self, field: str) -> Callable[[Item], str | None]:
+        if field in ("sku", "mpn", "brand"):
+            return lambda item: texts.unlabelled(field, self._text(item))
+        if field == "gtin":
+            return lambda item: checked_gtin(self._text(item))
+        if field == "currency":
+            return self._currency
+        if field == "availability":
+            return self._availability
+        return lambda item: None if is_placeholder(text := self._text(item)) else text
+
+    def _text(self, item: Item) -> str:
+        if isinstance(item, str):
+            return texts.plain(item)
+        if isinstance(item, Span):
+            return self._tree.text_of_parts(item.parts)
+        if name := _VALUE_ATTRIBUTES.get(self._tree.tag(item)):
+            return texts.plain(self._tree.attribute(item, name) or "")
+        return self._tree.text(item) or texts.plain(self._tree.attribute(item, "content") or "")
+
+    def _price(self, item: Item, former: bool) -> Decimal | None:
+        """Zero is how shops write 'no price', so it counts as none."""
+        mark = str(self._options.get("decimal_mark", "")) or None
+        if self._options.get("machine") or (is_node(item) and self._tree.tag(item) == "meta"):
+            price = machine_price(self._text(item), mark)
+        else:
+            price = self._shown_price(item, former, mark)
+        return price.scaleb(-2) if price and self._options.get("cents") else price
+
+    def _shown_price(self, item: Item, former: bool, mark: str | None) -> Decimal | None:
+        if isinstance(item, str) or (is_node(item) and self._tree.tag(item) in _VALUE_ATTRIBUTES):
+            live, struck = self._text(item), ""
+        elif is_node(item) and not former and not self._options.get("even_if_struck"):
+            if is_inside_struck(self._tree, item):
+                return None
+            live, struck = price_texts(self._tree, self._tree.contents(item))
+        else:
+            live, struck = price_texts(self._tree, item.parts if isinstance(item, Span) else self._tree.contents(item))
+        current, earlier = current_and_former(live, mark)
+        amount = (first_amount(struck, mark) or earlier or current) if former else current
+        if not amount or (self._options.get("needs_sign") and not amount.sign):
+            return None
+        return amount.value
+
+    def _currency(self, item: Item) -> str | None:
+        text = self._text(item)
+        if text.upper() in currencies.CODES:
+            return text.upper()
+        amount = first_amount(text)
+        sign = (amount.sign if amount else None) or find_sign(text)
+        if not sign:
+            return None
+        usual = str(self._options.get("usually", ""))
+        if usual and currencies.can_mean(sign, usual):
+            return usual
+        return currencies.certain_code(sign) or currency_on_page(sign, self._document, self._tree)
+
+    def _availability(self, item: Item) -> str | None:
+        stated = is_node(item) and (self._tree.attribute(item, "content") or self._tree.attribute(item, "href"))
+        return (parse_availability(stated) if stated and "schema.org" in stated else None) or parse_availability(
+            self._text(item)
+        )
+
+    def _images(self, items: Sequence[Item]) -> list[str]:
+        found = (self._document.absolute(link) for item in items for link in self._addresses(item) if link)
+        absolute = ("https:" + link if link.startswith("//") else link for link in found if link)
+        return list(dict.fromkeys(absolute))
+
+    def _addresses(self, item: Item) -> Iterator[str | None]:
+        for part in _parts(item):
+            if isinstance(part, str):
+                yield part.replace("&amp;", "&") if usable(part) else None
+            elif self._tree.tag(part) != "img" and (inside := self._tree.select(part, ".//img")):
+                yield from (image_address(self._tree, image) for image in inside)
+            else:
+                yield image_address(self._tree, part)
+
+    def _description(self, items: Sequence[Item]) -> str:
+        paragraphs = []
+        for item in items:
+            if is_node(item) and self._tree.tag(item) == "meta":
+                item = self._tree.attribute(item, "content") or ""
+            is_text = isinstance(item, str)
+            paragraphs.append(texts.prose_of_string(item) if is_text else texts.prose(self._tree, _parts(item)))
+        return "\n".join(dict.fromkeys(filter(None, paragraphs)))
+
+
+def currency_on_page(sign: str, document: Document, tree: Tree) -> str | None:
+    """What a sign such as $ or kr means, going by the page's address and language."""
+    try:
+        host = urlsplit(document.url or "").hostname
+    except ValueError:
+        host = None
+    return currencies.code_in_place(sign, host, tree.attribute(tree.root, "lang"))
+
+
+def _parts(item: Item) -> list[Node | str]:
+    return item.parts if isinstance(item, Span) else [item]
+
+
+def _strings(value: Any) -> list[str]:
+    """What a JSON value says: an array's members, and an object's name or address."""
+    members = value if isinstance(value, list) else [value]
+    named = (next((m[key] for key in _NAMING_KEYS if m.get(key)), None) if isinstance(m, dict) else m for m in members)
+    return [str(name) for name in named if isinstance(name, (str, int, float))]

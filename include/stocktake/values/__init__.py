@@ -1,0 +1,1 @@
+"""Reading single values, such as prices, codes and quantities, from text."""
