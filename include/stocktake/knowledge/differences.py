@@ -1,0 +1,179 @@
+"""Reasons why two aligned titles are not of the same product. Each is a short phrase, or None."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz.fuzz import ratio
+
+from stocktake.knowledge import vocabulary
+from stocktake.knowledge.alignment import Side, is_code
+from stocktake.knowledge.traits import Traits
+from stocktake.values.quantities import Quantity, same_quantity
+
+_SUFFIX = re.compile(r"[a-z]{1,2}|\d{1,2}|(?:g|v|mk|gen)\d{1,2}|\d(?:st|nd|rd|th)")
+_SUFFIX_REACH = 3  # Words after the model number. Further on, a title lists features.
+_CAPACITIES = ("GB", "ml")  # A title's value in these units is sure to be among the specifications' values.
+_FEW_WORDS = 2
+
+
+def other_model(one: Side, other: Side) -> str | None:
+    return (
+        other_brand(one.traits, other.traits)
+        or _rival_codes(one, other)
+        or _accessory(one, other)
+        or _accessory(other, one)
+        or _suffix(one, other)
+        or _suffix(other, one)
+        or _rival_words(one, other)
+    )
+
+
+def other_variant(one: Side, other: Side) -> str | None:
+    return other_contents(one.traits, other.traits) or _offered_as(one) or _offered_as(other)
+
+
+def other_brand(a: Traits, b: Traits) -> str | None:
+    """Shops confuse a brand with its parent or its line, so one that the other's title holds is no difference."""
+    if not a.brand or not b.brand or a.brand & b.brand or a.brand & b.runs.keys() or b.brand & a.runs.keys():
+        return None
+    return f"brand: {max(a.brand, key=len)} or {max(b.brand, key=len)}"
+
+
+def other_contents(a: Traits, b: Traits) -> str | None:
+    """Another pack size, quantity or colour."""
+    if a.pack != b.pack:
+        return f"pack size: {a.pack} or {b.pack}"
+    for unit in sorted(a.quantities.keys() | b.quantities.keys()):
+        if not _amounts_agree(a, b, unit):
+            return f"quantity in {unit}"
+    ours, theirs = a.stated_colours, b.stated_colours
+    both_titles = bool(a.colours and b.colours)  # Specifications often list every colour that is made.
+    if ours and theirs and (ours != theirs if both_titles else not (ours <= theirs or theirs <= ours)):
+        return f"colour: {'/'.join(sorted(ours))} or {'/'.join(sorted(theirs))}"
+    return None
+
+
+def _amounts_agree(a: Traits, b: Traits, unit: str) -> bool:
+    ours, theirs = a.quantities.get(unit, []), b.quantities.get(unit, [])
+    if ours and theirs:
+        return _among(ours, theirs) or _among(theirs, ours)
+    if unit not in _CAPACITIES:
+        return True
+    specified = (b if ours else a).specified.get(unit, [])
+    largest = max(ours or theirs, key=lambda quantity: quantity.readings)
+    # A phone's 128 GB says nothing against specifications that give only its 4 GB of memory.
+    comparable = [each for each in specified if largest.readings[0] / 8 < each.readings[0]]
+    return not comparable or _among([largest], comparable)
+
+
+def _among(some: list[Quantity], others: list[Quantity]) -> bool:
+    return all(any(same_quantity(each, other) for other in others) for each in some)
+
+
+def _own_words(side: Side) -> Iterator[tuple[int, str]]:
+    return ((index, side.traits.words[index]) for index in side.own)
+
+
+def _rival_codes(one: Side, other: Side) -> str | None:
+    ours, theirs = ([(index, word) for index, word in _own_words(side) if is_code(word)] for side in (one, other))
+    for index, word in ours:
+        for place, rival in theirs:
+            both_first = (one.model is None or index < one.model) and (other.model is None or place < other.model)
+            before = one.word_before(index)
+            same_place = before is not None and before == other.word_before(place) and word.isdigit() == rival.isdigit()
+            if both_first or same_place or _same_kind(word, rival):
+                return f"model: {word} or {rival}"
+    return None
+
+
+def _same_kind(code: str, rival: str) -> bool:
+    if code.isdigit() or rival.isdigit():
+        return code.isdigit() and rival.isdigit() and len(code) == len(rival) > 1
+    return "." not in code + rival and (min(len(code), len(rival)) > 5 or ratio(code, rival) >= 50)
+
+
+def _accessory(side: Side, other: Side) -> str | None:
+    links, end = side.traits.links, len(side.traits.words)
+    purpose = links.get("for", end)
+    if purpose <= side.anchor < end and other.traits.links.get("for", other.anchor + 1) > other.anchor:
+        is_named_first = side.model is not None and any(index < purpose - 1 for index in side.shared)
+        if not is_named_first or any(index < purpose for index in side.own):
+            return "accessory: one is for the other"
+    extras = min(links.get("with", end), links.get("+", end))
+    for index, word in _own_words(side):
+        is_part = word in vocabulary.PARTS and side.traits.segments[index] <= side.head
+        if index < extras and (is_part or word in vocabulary.ACCESSORIES):
+            return f"accessory: {word}"
+    return None
+
+
+def _suffix(side: Side, other: Side) -> str | None:
+    """A word that only this title has, where a model's name goes on: Z5 II, Phone 7, Mini Kettle."""
+    words, segments = side.traits.words, side.traits.segments
+    for index, word in _own_words(side):
+        if segments[index] != side.head or (side.model is not None and index > side.model + _SUFFIX_REACH):
+            continue
+        following = words[index + 1] if index + 1 < len(words) else ""
+        after_shared = side.follows_shared(index)
+        if word in vocabulary.EDITIONS and following not in vocabulary.FEATURE_AFTER_EDITION:
+            if after_shared or index + 1 in side.shared:
+                return f"edition: {word}"
+        elif after_shared and word not in vocabulary.SIZES:
+            ends_model = side.model is None or index <= side.model + 1 or word.isdigit()
+            if (ends_model and _SUFFIX.fullmatch(word)) or (
+                is_code(word) and not any(map(is_code, other.traits.words))
+            ):
+                return f"model: {word}"
+    return None
+
+
+def _rival_words(one: Side, other: Side) -> str | None:
+    """Different words before the same model number, or at the same place in titles that are otherwise alike."""
+    ours, theirs = ([pair for pair in _own_words(side) if not is_code(pair[1])] for side in (one, other))
+    if one.model is not None and other.model is not None:
+        leads = [_lead(one, ours), _lead(other, theirs)]
+        if leads[0] and leads[1] and not (one.anchor - 1 in one.shared and _same_start(one, other)):
+            return f"name: {leads[0][-1]} or {leads[1][-1]}"
+    if max(len(ours), len(theirs)) > _FEW_WORDS:
+        return None
+    for index, word in ours:
+        for place, rival in theirs:
+            before = one.word_before(index)
+            alike = one.follows_shared(index) == other.follows_shared(place)
+            are_variants = _is_variant_word(word) and _is_variant_word(rival)
+            if before and before == other.word_before(place) and alike and not are_variants:
+                return f"name: {word} or {rival}"
+    return None
+
+
+def _is_variant_word(word: str) -> bool:
+    return word[0] == "#" or word in vocabulary.SIZES
+
+
+def _lead(side: Side, own: list[tuple[int, str]]) -> list[str]:
+    segments = side.traits.segments
+    return [word for index, word in own if index < side.anchor and segments[index] == side.head and word[0] != "#"]
+
+
+def _same_start(one: Side, other: Side) -> bool:
+    """Whether the titles differ only before a shared name of two words or a shared brand, as by a category."""
+    for side in (one, other):
+        first = min(side.shared)
+        if any(first < index < side.anchor for index in side.own):
+            return False
+    brands = one.traits.brand | other.traits.brand
+    return one.anchor - min(one.shared) >= 2 or one.traits.words[min(one.shared)] in brands
+
+
+def _offered_as(side: Side) -> str | None:
+    added = side.traits.links.get("+", len(side.traits.words))
+    for index, word in _own_words(side):
+        if word in vocabulary.BUNDLES or (index >= added and word in vocabulary.ACCESSORIES | vocabulary.PARTS):
+            return f"bundle: {word}"
+        if word in vocabulary.CONDITIONS:
+            return f"condition: {word}"
+        if word in vocabulary.SIZES:
+            return f"size: {word}"
+    return None

@@ -1,0 +1,25 @@
+"""Large XML files from outside, read one element at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from lxml import etree
+
+
+def stream_elements(file: IO[bytes], *tags: str, depth: int | None = None) -> Iterator[Any]:
+    """Each element with one of these names, in any namespace, freed once the next is asked for.
+
+    With `depth`, only those so far below the root. No DTD is loaded and no entity is read from elsewhere.
+    Raises lxml's XMLSyntaxError.
+    """
+    wanted = [f"{{*}}{tag}" for tag in tags]
+    events = etree.iterparse(file, tag=wanted, load_dtd=False, no_network=True, resolve_entities=False)
+    for _, element in events:
+        if depth is not None and sum(1 for _ in element.iterancestors()) != depth:
+            continue
+        yield element
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
