@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from stocktake.knowledge.differences import other_brand, other_contents
+from stocktake.knowledge.differences import other_brand, other_contents, same_brand
 from stocktake.knowledge.identity import Comparison, compare, gtin_key, is_sibling_mpn, mpn_key
-from stocktake.knowledge.index import TitleIndex
 from stocktake.knowledge.traits import Traits
 from stocktake.values.quantities import guess_locale
+
+if TYPE_CHECKING:
+    from stocktake.knowledge.index import TitleIndex
 
 MIN_NAME_SCORE = 0.8
 _CANDIDATES = 20
@@ -43,6 +45,7 @@ class ProductMatch:
 class _Candidate(NamedTuple):
     number: int
     traits: Traits
+    gtins: tuple[str, ...]
     comparison: Comparison
 
 
@@ -112,15 +115,16 @@ class KnowledgeBase:
         for number in numbers:
             product = self._products[number]
             traits = Traits(product.name, product.brand, product.features)
-            yield _Candidate(
-                number, traits, compare(page, traits, self._titles.weight) if weighted else compare(page, traits)
-            )
+            comparison = compare(page, traits, self._titles.weight) if weighted else compare(page, traits)
+            yield _Candidate(number, traits, product.gtins, comparison)
 
     def _has_other_gtin(self, number: int, code: str | None) -> bool:
         return code is not None and any(map(gtin_key, self._products[number].gtins))
 
     @cached_property
     def _titles(self) -> TitleIndex:
+        from stocktake.knowledge.index import TitleIndex  # It loads numpy.
+
         return TitleIndex(product.name for product in self._products)
 
     @cached_property
@@ -146,9 +150,8 @@ def _fits_by_mpn(page: Traits, candidate: _Candidate, part: str | None) -> bool:
     is_accessory = (candidate.comparison.model_difference or "").startswith("accessory")
     if is_accessory or other_brand(page, known) or (page.words and other_contents(page, known)):
         return False
-    same_brand = known.brand & (page.brand | page.runs.keys()) or page.brand & known.runs.keys()
     is_telling = part is not None and len(part) >= _LONG_MPN and not part.isdigit()
-    return bool(same_brand) or is_telling or not page.words or candidate.comparison.score >= 0.5
+    return same_brand(page, known) or is_telling or not page.words or candidate.comparison.score >= 0.5
 
 
 def _only(candidates: list[_Candidate]) -> _Candidate | None:
@@ -157,5 +160,13 @@ def _only(candidates: list[_Candidate]) -> _Candidate | None:
         return None
     best = max(candidates, key=lambda each: each.comparison.score)
     close = [each for each in candidates if each.comparison.score > best.comparison.score - _CLEAR_LEAD]
-    rivals = (compare(best.traits, each.traits) for each in close if each is not best)
-    return None if any(rival.difference or rival.score < MIN_NAME_SCORE for rival in rivals) else close[0]
+    rivals = (each for each in candidates if each is not best and _is_rival(best, each))
+    return None if any(rivals) else close[0]
+
+
+def _is_rival(best: _Candidate, other: _Candidate) -> bool:
+    lead, apart = best.comparison.score - other.comparison.score, compare(best.traits, other.traits)
+    if apart.variant_difference:  # The title cannot have named the variant, or only one would fit.
+        return lead < 5 * _CLEAR_LEAD
+    codes_differ = best.gtins and other.gtins and set(map(gtin_key, best.gtins)).isdisjoint(map(gtin_key, other.gtins))
+    return lead < _CLEAR_LEAD and (bool(codes_differ) or apart.score < MIN_NAME_SCORE)

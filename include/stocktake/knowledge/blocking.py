@@ -1,52 +1,48 @@
-"""Which of very many offers are worth comparing by name, and their names without the shops' own words."""
+"""Which pairs, among very many offers, are worth comparing."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
+
+import numpy as np
 
 from stocktake.knowledge.index import TitleIndex
+from stocktake.knowledge.offers import OfferTable
 
-_SEPARATOR = re.compile(r"( [-–—|•·»:]+ )")
-_MIN_TITLES = 4
-_PER_SHOP = 3
-_MOST_CANDIDATES = 30
-
-
-def without_shop_words(titles: Sequence[tuple[str, str]]) -> list[str]:
-    """Each (site, title)'s title, less a last or first part that is the shop's name, or ends nearly all its titles."""
-    totals = Counter(site for site, _ in titles)
-    endings = Counter((site, parts[-1]) for site, title in titles if len(parts := _SEPARATOR.split(title)) > 1)
-    cleaned = []
-    for site, title in titles:
-        parts = _SEPARATOR.split(title)
-        if len(parts) > 1 and (
-            _is_name(parts[-1], site) or endings[site, parts[-1]] >= max(_MIN_TITLES, 0.9 * totals[site])
-        ):
-            title = "".join(parts[:-2])
-        elif len(parts) > 1 and _is_name(parts[0], site):
-            title = "".join(parts[2:])
-        cleaned.append(title)
-    return cleaned
+_MOST_PER_CODE = 20  # A code on more products of one shop is a placeholder.
+_PER_SHOP = 4
+_MOST_CANDIDATES = 200
+_SHARE_OF_BEST = 0.5
 
 
-def _is_name(part: str, site: str) -> bool:
-    name, said = (re.sub(r"^www|[\W_]", "", text.casefold()) for text in (site, part))
-    return min(len(name), len(said)) > 3 and (name.startswith(said) or name in said) and len(said) < len(name) + 12
+def sharing_a_code(codes: Sequence[str | None], shops: Sequence[int]) -> Iterator[tuple[int, int]]:
+    coded = sorted((number for number, code in enumerate(codes) if code), key=lambda number: codes[number] or "")
+    for _, members in groupby(coded, key=codes.__getitem__):
+        if len(group := list(members)) > 1:
+            per_shop = Counter(shops[number] for number in group)
+            kept = [number for number in group if per_shop[shops[number]] <= _MOST_PER_CODE]
+            yield from ((a, b) for a, b in combinations(kept, 2) if shops[a] != shops[b])
 
 
-class Blocks:
-    def __init__(self, titles: Sequence[str], sites: Sequence[str]) -> None:
-        self._titles, self._sites = titles, sites
-        self._index = TitleIndex(titles)
-        self.weight = self._index.weight
-
-    def pairs(self, is_open: Callable[[int, int], bool]) -> Iterator[tuple[int, int]]:
-        seen = set()
-        for a, title in enumerate(self._titles):
-            for b in self._index.nearest(title, _MOST_CANDIDATES):
-                pair = (min(a, b), max(a, b))
-                if self._sites[a] != self._sites[b] and pair not in seen and is_open(a, b):
-                    seen.add(pair)
-                    yield pair
+def named_alike(table: OfferTable, index: TitleIndex) -> Iterator[tuple[int, int]]:
+    """For each offer, the few in each other shop that share most of its rare words. Each pair comes once."""
+    shops = np.frombuffer(table.shops, np.uint32)
+    has_gtin = np.array([code is not None for code in table.gtins], bool)
+    shops_lacking_gtins = set(shops[~has_gtin].tolist())
+    seen: set[int] = set()
+    # In order of name, so that neighbours are still in the table's cache.
+    for a in sorted(range(len(shops)), key=table.names.__getitem__):
+        if has_gtin[a] and shops_lacking_gtins <= {table.shops[a]}:
+            continue
+        numbers, scores = index.search(table.names[a])
+        elsewhere = (shops[numbers] != shops[a]) & ~(has_gtin[numbers] & has_gtin[a])
+        numbers, scores = numbers[elsewhere], scores[elsewhere]
+        best = np.argsort(-scores, kind="stable")[:_MOST_CANDIDATES]
+        taken: Counter[int] = Counter()
+        for b in numbers[best[scores[best] >= _SHARE_OF_BEST * scores.max(initial=0)]].tolist():
+            taken[table.shops[b]] += 1
+            if taken[table.shops[b]] <= _PER_SHOP and (pair := min(a, b) << 32 | max(a, b)) not in seen:
+                seen.add(pair)
+                yield a, b

@@ -2,36 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import combinations
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from stocktake.knowledge.blocking import Blocks, without_shop_words
-from stocktake.knowledge.differences import other_brand, other_contents
-from stocktake.knowledge.identity import compare, gtin_key, is_sibling_mpn, mpn_key, pack_size
-from stocktake.knowledge.specs import SpecJudge
-from stocktake.knowledge.traits import Traits
+from stocktake.knowledge.blocking import named_alike, sharing_a_code
+from stocktake.knowledge.differences import other_brand, other_contents, same_brand
+from stocktake.knowledge.identity import Weight, compare, is_sibling_mpn, pack_size
+from stocktake.knowledge.index import TitleIndex
+from stocktake.knowledge.offers import Offer, OfferTable
+from stocktake.knowledge.specs import compare_specs
+
+__all__ = ["Offer", "OfferMatch", "match_offers"]
+
+Method = Literal["gtin", "mpn", "name"]
 
 _MODEL_SCORE = 0.85  # For names that share a model number,
 _NAME_SCORE = 0.95  # and for those that share only words.
 _SPECS_BONUS = 0.06
 _CLEAR_LEAD = 0.005
 _NEVER_BY_MPN = ("accessory", "bundle", "condition", "size")
-_MOST_PER_CODE = 20  # A code on more products of one shop is a placeholder.
-
-
-@dataclass(slots=True)
-class Offer:
-    site: str
-    product_id: str
-    name: str | None
-    brand: str | None = None
-    mpn: str | None = None
-    gtin: str | None = None
-    specs: dict[str, str] = field(default_factory=dict)
 
 
 class OfferMatch(NamedTuple):
@@ -42,7 +33,7 @@ class OfferMatch(NamedTuple):
     site_b: str
     product_id_b: str
     score: float
-    method: Literal["gtin", "mpn", "name"]
+    method: Method
     evidence: str
 
 
@@ -54,109 +45,97 @@ class _Link(NamedTuple):
 
 
 def match_offers(offers: Iterable[Offer]) -> Iterator[OfferMatch]:
-    """Pairs of offers from different shops that are the same product, each pair once, by its surest method."""
-    return _Matcher(list(offers)).matches()
+    """Pairs of offers from different shops that are the same product, each pair once, by its surest method.
+
+    Give all shops in one call: a pair is accepted only if no other offer of the same two shops fits better.
+    """
+    with tempfile.TemporaryFile() as scratch:
+        table = OfferTable(offers, scratch)
+        if len(table.sites) > 1:
+            yield from _Matcher(table).matches()
 
 
 class _Matcher:
-    def __init__(self, offers: list[Offer]) -> None:
-        self._offers = offers
-        self._names = without_shop_words([(offer.site, offer.name or "") for offer in offers])
-        self._gtins = [gtin_key(offer.gtin) for offer in offers]
-        self._mpns = [mpn_key(offer.mpn) for offer in offers]
-        self._settled: dict[int, set[str]] = defaultdict(set)  # The shops in which an offer has its match.
-        self._traits: Callable[[int], Traits] = lru_cache(maxsize=20_000)(self._read_traits)
-        self._specs = SpecJudge((offer.site, offer.specs) for offer in offers)
+    def __init__(self, table: OfferTable) -> None:
+        self._table = table
+        self._settled: set[int] = set()  # The slots that have their match.
 
     def matches(self) -> Iterator[OfferMatch]:
-        yield from self._settle("gtin", self._by_gtin())
-        yield from self._settle("mpn", self._unrivalled(self._by_mpn()))
-        yield from self._settle("name", self._unrivalled(self._by_name()))
+        table = self._table
+        yield from self._settle("gtin", (self._by_gtin(*pair) for pair in sharing_a_code(table.gtins, table.shops)))
+        by_mpn = (self._by_mpn(*pair) for pair in sharing_a_code(table.mpns, table.shops) if self._is_open(*pair))
+        yield from self._settle("mpn", self._unrivalled(by_mpn))
+        index = TitleIndex(table.names)
+        by_name = (self._by_name(*pair, index.weight) for pair in named_alike(table, index) if self._is_open(*pair))
+        yield from self._settle("name", self._unrivalled(by_name))
 
-    def _read_traits(self, number: int) -> Traits:
-        return Traits(self._names[number], self._offers[number].brand, self._offers[number].specs)
-
-    def _settle(self, method: Literal["gtin", "mpn", "name"], links: Iterable[_Link]) -> Iterator[OfferMatch]:
-        for link in links:
-            self._settled[link.a].add(self._offers[link.b].site)
-            self._settled[link.b].add(self._offers[link.a].site)
-            a, b = sorted((self._offers[link.a], self._offers[link.b]), key=lambda offer: offer.site)
-            yield OfferMatch(a.site, a.product_id, b.site, b.product_id, round(link.score, 3), method, link.evidence)
-
-    def _sharing(self, codes: list[str | None]) -> Iterator[tuple[int, int]]:
-        groups: dict[str, list[int]] = defaultdict(list)
-        for number, code in enumerate(codes):
-            if code:
-                groups[code].append(number)
-        for group in (group for group in groups.values() if len(group) > 1):
-            per_site = Counter(self._offers[number].site for number in group)
-            kept = [number for number in group if per_site[self._offers[number].site] <= _MOST_PER_CODE]
-            yield from ((a, b) for a, b in combinations(kept, 2) if self._offers[a].site != self._offers[b].site)
+    def _slot(self, number: int, partner: int) -> int:
+        """Stands for an offer's match in the partner's shop."""
+        return number << 32 | self._table.shops[partner]
 
     def _is_open(self, a: int, b: int) -> bool:
-        """Whether the offers could still be one product: neither has its match there, and no GTINs differ."""
-        site_a, site_b = self._offers[a].site, self._offers[b].site
-        is_settled = site_b in self._settled.get(a, ()) or site_a in self._settled.get(b, ())
-        return not is_settled and not (self._gtins[a] and self._gtins[b])
+        is_settled = self._slot(a, b) in self._settled or self._slot(b, a) in self._settled
+        return not is_settled and not (self._table.gtins[a] and self._table.gtins[b])
 
-    def _by_gtin(self) -> Iterator[_Link]:
-        for a, b in self._sharing(self._gtins):
-            # Shops put the single item's code on packs that they make up themselves.
-            packs = [pack_size(self._offers[number].name, self._offers[number].specs) for number in (a, b)]
-            note = f"; pack sizes {packs[0] or 'unstated'} and {packs[1] or 'unstated'}" if packs[0] != packs[1] else ""
-            if not (note and all(packs)):
-                yield _Link(a, b, 0.9 if note else 1.0, f"GTIN {self._gtins[a]}{note}")
+    def _settle(self, method: Method, links: Iterable[_Link | None]) -> Iterator[OfferMatch]:
+        for link in filter(None, links):
+            self._settled.update((self._slot(link.a, link.b), self._slot(link.b, link.a)))
+            a, b = sorted(map(self._table.offer, (link.a, link.b)), key=lambda offer: offer.site)
+            yield OfferMatch(a.site, a.product_id, b.site, b.product_id, round(link.score, 3), method, link.evidence)
 
-    def _by_mpn(self) -> Iterator[_Link]:
-        for a, b in self._sharing(self._mpns):
-            if not self._is_open(a, b):
-                continue
-            one, other = self._traits(a), self._traits(b)
-            brand = one.brand & (other.brand | other.runs.keys()) or other.brand & one.runs.keys()
-            if other_brand(one, other) or other_contents(one, other):
-                continue
-            names = compare(one, other)
-            if (brand or names.score >= _MODEL_SCORE) and not (names.difference or "").startswith(_NEVER_BY_MPN):
-                maker = f"brand {self._offers[a].brand or self._offers[b].brand}" if brand else "alike names"
-                yield _Link(a, b, 0.97 + 0.02 * names.score, f"{maker}, MPN {self._offers[a].mpn}")
+    def _by_gtin(self, a: int, b: int) -> _Link | None:
+        """Shops put the single item's code on packs that they make up themselves."""
+        ours, theirs = (pack_size(offer.name, offer.specs) for offer in map(self._table.offer, (a, b)))
+        evidence = f"GTIN {self._table.gtins[a]}"
+        if (ours or 1) == (theirs or 1):
+            return _Link(a, b, 1.0, evidence)
+        return None if ours and theirs else _Link(a, b, 0.9, f"{evidence}; only one states a pack of {ours or theirs}")
 
-    def _by_name(self) -> Iterator[_Link]:
-        blocks = Blocks(self._names, [offer.site for offer in self._offers])
-        for a, b in blocks.pairs(self._is_open):
-            if link := self._judge(a, b, blocks):
-                yield link
-
-    def _judge(self, a: int, b: int, blocks: Blocks) -> _Link | None:
-        if is_sibling_mpn(self._mpns[a], self._mpns[b]):
+    def _by_mpn(self, a: int, b: int) -> _Link | None:
+        one, other = self._table.traits(a), self._table.traits(b)
+        if other_brand(one, other) or other_contents(one, other):
             return None
-        names = compare(self._traits(a), self._traits(b), blocks.weight)
+        names, has_brand = compare(one, other), same_brand(one, other)
+        if (names.difference or "").startswith(_NEVER_BY_MPN) or not (has_brand or names.score >= _MODEL_SCORE):
+            return None
+        offer = self._table.offer(a)
+        maker = f"brand {offer.brand or self._table.offer(b).brand}" if has_brand else "alike names"
+        return _Link(a, b, 0.97 + 0.02 * names.score, f"{maker}, MPN {offer.mpn}")
+
+    def _by_name(self, a: int, b: int, weight: Weight) -> _Link | None:
+        table = self._table
+        if is_sibling_mpn(table.mpns[a], table.mpns[b]) or other_contents(table.traits(a), table.traits(b)):
+            return None
+        names = compare(table.traits(a), table.traits(b), weight)
         needed = _MODEL_SCORE if names.model else _NAME_SCORE
         if names.difference or names.score + _SPECS_BONUS < needed:
             return None
-        one, other = self._offers[a], self._offers[b]
-        specs = self._specs.judge(one.site, one.specs, other.site, other.specs)
+        one, other = table.offer(a), table.offer(b)
+        specs = compare_specs(one.specs, other.specs, table.locales[one.site], table.locales[other.site])
         if specs.contradict or names.score + _SPECS_BONUS * specs.confirm < needed:
             return None
-        evidence = [f"model {names.model}" if names.model else "", f"names {names.score:.0%} alike", specs.evidence]
+        evidence = [names.model and f"model {names.model}", f"names {names.score:.0%} alike", specs.evidence]
         return _Link(a, b, 0.9 * names.score + 0.05 * specs.confirm, ", ".join(filter(None, evidence)))
 
-    def _unrivalled(self, links: Iterable[_Link]) -> Iterator[_Link]:
+    def _unrivalled(self, links: Iterable[_Link | None]) -> Iterator[_Link]:
         """Links that are each side's best in the other's shop, with no different product there fitting as well."""
-        found = list(links)
-        choices: dict[tuple[int, str], list[tuple[float, int]]] = defaultdict(list)
+        found = list(filter(None, links))
+        choices: dict[int, list[_Link]] = defaultdict(list)
         for link in found:
-            choices[link.a, self._offers[link.b].site].append((link.score, link.b))
-            choices[link.b, self._offers[link.a].site].append((link.score, link.a))
+            choices[self._slot(link.a, link.b)].append(link)
+            choices[self._slot(link.b, link.a)].append(link)
         for link in found:
-            if all(
-                not self._is_rival(chosen, link.score, rival, score)
-                for number, chosen in ((link.a, link.b), (link.b, link.a))
-                for score, rival in choices[number, self._offers[chosen].site]
-                if rival != chosen
-            ):
+            rivals = choices[self._slot(link.a, link.b)] + choices[self._slot(link.b, link.a)]
+            if not any(self._unseats(rival, link) for rival in rivals if rival is not link):
                 yield link
 
-    def _is_rival(self, chosen: int, chosen_score: float, rival: int, rival_score: float) -> bool:
-        if abs(rival_score - chosen_score) >= _CLEAR_LEAD:
-            return rival_score > chosen_score
-        return bool(compare(self._traits(chosen), self._traits(rival)).difference)
+    def _unseats(self, rival: _Link, link: _Link) -> bool:
+        if rival.score - link.score >= _CLEAR_LEAD:
+            return True
+        one, other = {link.a, link.b} ^ {rival.a, rival.b}
+        if self._table.gtins[one] != self._table.gtins[other] or self._table.mpns[one] != self._table.mpns[other]:
+            return link.score - rival.score < _CLEAR_LEAD
+        # The 32 GB and the 64 GB fit a title that names neither, even if one's wording is a little closer.
+        are_apart = compare(self._table.traits(one), self._table.traits(other))
+        lead = 10 * _CLEAR_LEAD if are_apart.variant_difference else _CLEAR_LEAD
+        return bool(are_apart.difference) and link.score - rival.score < lead

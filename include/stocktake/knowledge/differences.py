@@ -34,9 +34,13 @@ def other_variant(one: Side, other: Side) -> str | None:
     return other_contents(one.traits, other.traits) or _offered_as(one) or _offered_as(other)
 
 
+def same_brand(a: Traits, b: Traits) -> bool:
+    """Shops confuse a brand with its parent or its line, so one that the other's title holds will do."""
+    return bool(a.brand & b.brand or a.brand & b.runs.keys() or b.brand & a.runs.keys())
+
+
 def other_brand(a: Traits, b: Traits) -> str | None:
-    """Shops confuse a brand with its parent or its line, so one that the other's title holds is no difference."""
-    if not a.brand or not b.brand or a.brand & b.brand or a.brand & b.runs.keys() or b.brand & a.runs.keys():
+    if not a.brand or not b.brand or same_brand(a, b):
         return None
     return f"brand: {max(a.brand, key=len)} or {max(b.brand, key=len)}"
 
@@ -130,12 +134,11 @@ def _suffix(side: Side, other: Side) -> str | None:
 
 
 def _rival_words(one: Side, other: Side) -> str | None:
-    """Different words before the same model number, or at the same place in titles that are otherwise alike."""
+    """Different words before what the titles share, or at the same place in titles that are otherwise alike."""
     ours, theirs = ([pair for pair in _own_words(side) if not is_code(pair[1])] for side in (one, other))
-    if one.model is not None and other.model is not None:
-        leads = [_lead(one, ours), _lead(other, theirs)]
-        if leads[0] and leads[1] and not (one.anchor - 1 in one.shared and _same_start(one, other)):
-            return f"name: {leads[0][-1]} or {leads[1][-1]}"
+    leads = [_lead(one, ours), _lead(other, theirs)]
+    if leads[0] and leads[1] and not (one.anchor - 1 in one.shared and _same_start(one, other)):
+        return f"name: {leads[0][-1]} or {leads[1][-1]}"
     if max(len(ours), len(theirs)) > _FEW_WORDS:
         return None
     for index, word in ours:
@@ -160,7 +163,7 @@ def _lead(side: Side, own: list[tuple[int, str]]) -> list[str]:
 def _same_start(one: Side, other: Side) -> bool:
     """Whether the titles differ only before a shared name of two words or a shared brand, as by a category."""
     for side in (one, other):
-        first = min(side.shared)
+        first = min(side.shared, default=0)
         if any(first < index < side.anchor for index in side.own):
             return False
     brands = one.traits.brand | other.traits.brand

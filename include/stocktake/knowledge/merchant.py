@@ -22,6 +22,8 @@ def feed_rows(path: Path) -> Iterator[NumberedRow]:
                 yield item.sourceline, _row(item)
         except etree.XMLSyntaxError as error:
             raise InputError(f"{path} is not well-formed XML: {error.msg}") from error
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
 
 
 def _leading_space(start: bytes) -> int:

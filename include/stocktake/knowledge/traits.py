@@ -14,8 +14,8 @@ from stocktake.values.tables import column_key
 
 # Other units are too easily a model's suffix, as in 6s or 7A.
 _TITLE_UNITS = frozenset({"GB", "mm", "g", "ml", "MP", "W", "V", "mAh", "Hz", "x", "Ω", "lm", "K", "Wh", "m²"})
-_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"  # Scripts without spaces are compared by pairs of characters.
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|(\d+[.,]\d+(?!\w)|[^\W_{_UNSPACED}]+(?:\+(?!\w))?)|([|,;:()\[\]/+•·»!?])")
+UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"  # Scripts without spaces are compared by pairs of characters.
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+[.,]\d+(?!\w)|[^\W_{UNSPACED}]+(?:\+(?!\w))?)|([|,;:()\[\]/+•·»!?])")
 _UNSPACED_COLOUR = re.compile("|".join(sorted((w for w in vocabulary.COLOURS if w > "\u3040"), key=len, reverse=True)))
 _DASH = re.compile(r" [-–—]+ ?|[-–—] |[–—]")
 _SPACE_IN_DIGITS = re.compile(r"(?<=\d) (?=\d)(?!000)")  # "Phone 7 256 GB" holds no thousands.
@@ -40,7 +40,7 @@ def pack_size(name: str | None, specs: Mapping[str, str] | None = None) -> int |
     if found:
         return 2 if found["two"] else 1 if found["one"] else int(next(filter(None, found.groups()))) or None
     for feature, value in (specs or {}).items():
-        if _feature_key(feature) in vocabulary.PACK_FEATURES and (count := re.fullmatch(r"\D*(\d{1,4})\D*", value)):
+        if feature_key(feature) in vocabulary.PACK_FEATURES and (count := re.fullmatch(r"\D*(\d{1,4})\D*", value)):
             return int(count[1]) or None
     return None
 
@@ -90,7 +90,7 @@ class Traits:
         """By the title, or else by the specifications."""
         if self.colours:
             return self.colours
-        values = (value for name, value in self.specs.items() if _feature_key(name) in vocabulary.COLOUR_FEATURES)
+        values = (value for name, value in self.specs.items() if feature_key(name) in vocabulary.COLOUR_FEATURES)
         return Traits(next(values, "")).colours
 
     @cached_property
@@ -147,7 +147,7 @@ class Traits:
 
 
 @lru_cache(maxsize=1 << 14)
-def _feature_key(name: str) -> str:
+def feature_key(name: str) -> str:
     return column_key(name)
 
 

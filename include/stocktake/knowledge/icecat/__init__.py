@@ -1,0 +1,1 @@
+"""Open Icecat as a source of products."""
