@@ -57,10 +57,10 @@ def info_record(date: datetime, about: Mapping[str, str]) -> bytes:
     return _record("warcinfo", date, {"Content-Type": "application/warc-fields"}, b"", _head(about)[:-2])
 
 
-def read_record(raw: bytes) -> WarcRecord:
+def read_record(raw: bytes, limit: int = limits.DECOMPRESSED_BYTES) -> WarcRecord:
     """Raises PageError for a record that is damaged or too large."""
     if raw.startswith(GZIP_MAGIC):
-        raw = gunzip(raw, limits.DECOMPRESSED_BYTES + _HEAD_BYTES)
+        raw = gunzip(raw, limit + _HEAD_BYTES)
     if not raw.startswith(b"WARC/"):
         raise DamagedError("no WARC record starts here")
     fields, start = _read_head(raw, 0, len(raw))

@@ -100,6 +100,9 @@ class LocalStore(Store):
             finally:
                 fcntl.flock(file, fcntl.LOCK_UN)
 
+    def workspace(self, name: str) -> Path:
+        return self._path(f".work/{name}")
+
     def _path(self, key: str) -> Path:
         if key.startswith("/") or ".." in key.split("/"):
             raise ValueError(f"the key {key!r} leaves the store")

@@ -17,6 +17,10 @@ class StorageError(StocktakeError):
     """Storage refused, is full, or holds something that cannot be read."""
 
 
+class DamagedFileError(StorageError):
+    """A stored file is not as it was written."""
+
+
 class Store(ABC):
     """Files under keys such as `sites/acme/rules/current.json`. A write lands whole or not at all.
 
@@ -24,6 +28,7 @@ class Store(ABC):
     """
 
     location: str  # `open_store(location)` opens it again, from any working directory.
+    is_remote = False  # Each read is a request, so reads are worth making in parallel.
 
     @abstractmethod
     def read(self, key: str) -> bytes: ...
@@ -58,6 +63,10 @@ class Store(ABC):
     def lock(self, name: str, wait: float = LOCK_WAIT_SECONDS) -> AbstractContextManager[None]:
         """Exclude other threads, processes and machines. Not re-entrant. A dead holder's lock expires."""
 
+    @abstractmethod
+    def workspace(self, name: str) -> Path:
+        """A folder on this machine for work in progress. It outlives the process, but other machines may not see it."""
+
     def write(self, key: str, data: bytes) -> None:
         with self.writing(key) as path:
             path.write_bytes(data)
@@ -77,7 +86,7 @@ class Store(ABC):
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise StorageError(f"{self.location}/{key} is damaged: {error}") from error
+            raise DamagedFileError(f"{self.location}/{key} is damaged: {error}") from error
         if found > version:
             raise StorageError(f"{self.location}/{key} was written by a newer Stocktake (format {found}); upgrade")
         return content

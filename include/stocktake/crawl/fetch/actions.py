@@ -29,14 +29,20 @@ _PATH = re.compile(
     r"|^/cart/\d+:\d+|/(?:currency|store)/switch/|/(?:uenc|form_key)/"
 )
 _QUERY = re.compile(
-    rf"(?:^|[&;])(?:{_DEED}|(?:remove|undo|delete)[-_]item|_wpnonce|form_key|uenc)(?:[=&;]|$)"
+    rf"(?:^|[&;])(?:{_DEED}|(?:remove|undo|delete)[-_]item)(?:[=&;]|$)"
     r"|(?:^|[&;])(?:action|act|do|cmd|task|op|fnc|mode|route|dispatch|controller|main_page|wc-ajax)="
     rf"(?:[^&;]*[-_./|])?(?:{_DEED}|(?:{_VERB})(?:[-_]?(?:item|product))?|buy|tobasket|notify)(?:[-_./&;]|$)"
     r"|(?:^|[&;])(?:add|delete|remove)=[^&;]"
 )
+# A link that carries a token against forged requests has something to protect. Harmless forms carry one too.
+_TOKEN = re.compile(r"(?:^|[&;])(?:_wpnonce|form_key|uenc)=")
 
 
 def acts(path: str, query: str) -> bool:
     if _PATH.search(unquote(path).lower()):
         return True
-    return bool(query and _QUERY.search(unquote(query).lower()))
+    return bool(query and (form_acts(query) or _TOKEN.search(query)))
+
+
+def form_acts(fields: str) -> bool:
+    return bool(_QUERY.search(unquote(fields).lower()))

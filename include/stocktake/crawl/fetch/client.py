@@ -27,6 +27,7 @@ _ENCODINGS = "gzip, deflate, br, zstd"
 
 # page: stays on the site and obeys robots.txt. sitemap: the same, but robots.txt may have placed it on another host.
 # robots: may be redirected anywhere public. resource: what a page needs in order to render, from anywhere public.
+# On the site's own hosts, robots.txt is obeyed for every purpose.
 Purpose = Literal["page", "sitemap", "robots", "resource"]
 
 
@@ -129,12 +130,12 @@ class Fetcher:
         return Reply(current, url, status, outcome="refused", error=f"more than {limits.REDIRECTS} redirects")
 
     async def _objection(self, url: URL, purpose: Purpose) -> tuple[Outcome, str] | None:
-        if purpose in {"robots", "resource"} or (purpose == "sitemap" and not self.scope.owns(url)):
-            return (
-                ("disallowed", "this request would do something") if acts(url.raw_path, url.raw_query_string) else None
-            )
-        if reason := self.scope.objection(url):
+        if purpose == "page" and (reason := self.scope.objection(url)):
             return "disallowed", reason
+        if purpose != "page" and acts(url.raw_path, url.raw_query_string):
+            return "disallowed", "this request would do something, such as fill a cart or log out"
+        if purpose == "robots" or (purpose != "page" and not self.scope.owns(url)):
+            return None
         robots = await self._robots_for(url)
         if failure := robots.unreachable:
             return failure.outcome, f"robots.txt cannot be read, so nothing may be fetched: {failure.error}"
@@ -147,7 +148,8 @@ class Fetcher:
             if "cookie" in headers:
                 cookies.update(parse_cookies(headers["cookie"].split(";")))
             headers |= self._credentials.for_shop(url, cookies)
-        request = Request(url, headers, errand.method, errand.body, spaced=errand.purpose != "resource")
+        spaced = errand.purpose != "resource"
+        request = Request(url, headers, errand.method, errand.body, spaced, patient=own or spaced)
         answer = await self._transport.send(request, self._pace(url))
         if own and "set-cookie" in answer.headers:
             cookies.update(parse_cookies(answer.headers["set-cookie"].split("\n")))

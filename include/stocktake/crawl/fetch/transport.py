@@ -35,6 +35,7 @@ class Request:
     method: str = "GET"
     body: bytes | None = None
     spaced: bool = True  # False for what a page needs in order to render.
+    patient: bool = True  # False for another host's files, which a page can usually do without.
 
 
 @dataclass(slots=True)
@@ -81,8 +82,9 @@ class Transport:
                 self._omits_end_tag.add(request.url.raw_host)
             elif answer.maybe_cut:
                 continue
-            most = answer.attempts if request.spaced else min(answer.attempts, _STUBBORN + 1)
-            if attempt >= most or pace.is_down or request.method != "GET":
+            most = answer.attempts if request.patient else min(answer.attempts, 2)
+            repeatable = request.method == "GET" or answer.status in {429, 503}
+            if attempt >= most or pace.is_down or not repeatable:
                 return answer
             await asyncio.sleep(pace.backoff(attempt))
 
