@@ -1,0 +1,32 @@
+"""Counts discovery's fetches against `crawl.max_fetches`."""
+
+from __future__ import annotations
+
+import asyncio
+
+from stocktake.crawl.fetch.reply import Fetch, Reply
+from stocktake.progress import Progress
+
+
+class Budget:
+    def __init__(self, fetch: Fetch, limit: int | None, progress: Progress) -> None:
+        self.fetch, self.limit, self._progress = fetch, limit, progress
+        self.spent = 0
+
+    @property
+    def has_room(self) -> bool:
+        return self.limit is None or self.spent < self.limit
+
+    def spend(self) -> None:
+        self.spent += 1
+        self._progress.advance()
+
+    def start(self, url: str) -> asyncio.Task[Reply]:
+        self.spend()
+        return asyncio.create_task(self._get(url))
+
+    async def _get(self, url: str) -> Reply:
+        reply = await self.fetch.get(url)
+        if reply.url != url and reply.outcome != "disallowed":  # A redirect is one more.
+            self.spend()
+        return reply

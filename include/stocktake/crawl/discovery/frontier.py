@@ -1,0 +1,85 @@
+"""Every URL that is known, and what each fetch brought. All judgement is derived from this record afresh."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+
+from stocktake.crawl.discovery.facts import Facts
+from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.urls.clusters import UrlClusters
+from stocktake.crawl.urls.normal import page_key
+
+_RECLUSTER = 1.25  # Patterns are worked out again once there are this many times the URLs.
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    url: str
+    place: Place
+    found_on: Visit | None = None
+    pattern: str = ""
+    series: Series | None = None  # Of a page that a pager led to.
+    visit: Visit | None = None
+    in_shortcut: bool = False  # A sitemap or a feed names it.
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    entry: Entry
+    url: str  # After redirects.
+    error: str | None = None  # Set if the page may well exist, but could not be had.
+    facts: Facts | None = None  # None for what is no page.
+    links: list[Entry] = field(default_factory=list)
+    scripted: bool = False  # It has a control that pages it by script.
+    moved: bool = False  # It only sends the reader on.
+
+
+@dataclass(slots=True, eq=False)
+class Series:
+    """The pages of one listing."""
+
+    first: Visit
+    began_midway: bool
+    numbers: dict[Entry, int] = field(default_factory=dict)
+    shown: set[Entry] = field(default_factory=set)
+    fresh: list[list[Entry]] = field(default_factory=list)  # What each of its last pages was the first to show.
+
+    def record(self, links: list[Entry]) -> None:
+        fresh = [entry for entry in links if entry.place > Place.FILTER and entry.series is None]
+        self.fresh = [*self.fresh[-1:], [entry for entry in fresh if entry not in self.shown]]
+        self.shown.update(fresh)
+
+
+class Frontier:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}  # By page key.
+        self.visits: list[Visit] = []
+        self._clusters = UrlClusters()
+        self._unclustered: list[Entry] = []
+        self._clustered_at = 0
+
+    def get(self, url: str) -> Entry | None:
+        return self.entries.get(page_key(url))
+
+    def add(self, url: str, place: Place, found_on: Visit | None = None) -> Entry:
+        """`url` is normalised."""
+        key = page_key(url)
+        entry = self.entries.get(key)
+        if entry is None:
+            entry = self.entries[key] = Entry(url, place, found_on)
+            self._clusters.add(url)
+            self._unclustered.append(entry)
+        elif place > entry.place and (entry.series is None or entry.visit is None):
+            entry.place, entry.series = place, None
+        return entry
+
+    def assign_patterns(self) -> None:
+        due = self._unclustered
+        if len(self.entries) > _RECLUSTER * self._clustered_at:
+            due, self._clustered_at = list(self.entries.values()), len(self.entries)
+        for entry in due:
+            # Filters combine without end, so all those of one kind of page are one cluster.
+            url = entry.url.partition("?")[0] if entry.place == Place.FILTER else entry.url
+            entry.pattern = sys.intern(self._clusters.pattern(url))
+        self._unclustered = []

@@ -1,0 +1,111 @@
+"""A page's links, each with the kind of place in which it stood."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from enum import IntEnum
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from stocktake.page.document import Document
+from stocktake.values.prices import find_amounts
+
+_MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_MENU_NAME = re.compile(r"menu|\bnav|footer|sidebar|breadcrumb", re.IGNORECASE)
+_CARD_LINKS = 5  # A card may also link to its brand, its reviews and the like.
+_CARD_DEPTH = 6
+_CARD_TEXT = 1500
+_SCRIPTED_LINK = re.compile(r"""location(?:\.href)?\s*=\s*["']([^"']+)["']\s*(?:;|$)""")
+_LINKS = "//a[@href] | //area[@href] | //frame[@src] | //*[@data-href or @data-product-url or @onclick]"
+
+
+class Place(IntEnum):
+    """A URL that stands in several places counts as standing in the highest."""
+
+    FILTER = 0  # The page's own URL with more parameters.
+    SITEMAP = 1
+    TEXT = 2
+    PAGER = 3
+    TILE = 4  # Beside a picture.
+    MENU = 5
+    CARD = 6  # Beside a price.
+    FEED = 7
+    START = 8
+
+
+def find_links(document: Document) -> dict[str, Place]:
+    """Each absolute URL, as written, in the order of the page."""
+    anchors = [(element, link) for element in document.root.xpath(_LINKS) if (link := _link_of(element))]
+    layout = _Layout(document.root, anchors)
+    places: dict[str, Place] = {}
+    for element, link in anchors:
+        places[link] = max(layout.place_of(element, link), places.get(link, Place.TEXT))
+    links: dict[str, Place] = {}
+    for link, place in places.items():
+        if url := document.absolute(link):
+            links[url] = max(place, links.get(url, place))
+    return links
+
+
+def _link_of(element: HtmlElement) -> str | None:
+    scripted = _SCRIPTED_LINK.search(element.get("onclick") or "")
+    for link in (*map(element.get, ("href", "data-href", "data-product-url")), scripted and scripted[1]):
+        if link and not link.lstrip().lower().startswith(("#", "javascript:", "mailto:", "tel:")):
+            return link.partition("#")[0]
+    return element.get("src") if element.tag == "frame" else None
+
+
+class _Layout:
+    def __init__(self, root: HtmlElement, anchors: list[tuple[HtmlElement, str]]) -> None:
+        self._targets: dict[HtmlElement, set[str]] = defaultdict(set)
+        self._pictured = {link for element, link in anchors if element.find(".//img") is not None}
+        for element, link in anchors:
+            for ancestor in islice(element.iterancestors(), _CARD_DEPTH):
+                if len(self._targets[ancestor]) <= _CARD_LINKS:
+                    self._targets[ancestor].add(link)
+        self._items: dict[HtmlElement, Place] = {}
+        # What holds the page's heading is its body, whatever its class says about menus and sidebars.
+        headings = root.xpath("//h1")
+        mains = [*root.xpath("//main"), *(headings if len(headings) < 3 else headings[:1])]
+        self._body = {element for main in mains for element in (main, *main.iterancestors())}
+        self._in_menu = {element: False for element in self._body if element.tag not in _MENU_TAGS}
+
+    def place_of(self, anchor: HtmlElement, link: str) -> Place:
+        item = anchor
+        for ancestor in islice(anchor.iterancestors(), _CARD_DEPTH):
+            if len(self._targets[ancestor]) > _CARD_LINKS or ancestor in self._body or ancestor.tag == "body":
+                break
+            item = ancestor
+        if item not in self._items:
+            self._items[item] = _kind_of(item)
+        place = self._items[item]
+        if link not in self._pictured and self._targets.get(item, set()) & self._pictured:
+            place = Place.TEXT  # The item is about the link that holds its picture.
+        is_pictured_card = place == Place.CARD and link in self._pictured
+        return Place.MENU if not is_pictured_card and self._is_in_menu(anchor) else place
+
+    def _is_in_menu(self, anchor: HtmlElement) -> bool:
+        unknown, answer = [], False
+        for element in anchor.iterancestors():
+            if element in self._in_menu:
+                answer = self._in_menu[element]
+                break
+            unknown.append(element)
+            if element.tag in {"body", "main", "article"}:
+                break
+            if element.tag in _MENU_TAGS or _MENU_NAME.search(f"{element.get('class')} {element.get('id')}"):
+                answer = True
+                break
+        self._in_menu.update(dict.fromkeys(unknown, answer))
+        return answer
+
+
+def _kind_of(item: HtmlElement) -> Place:
+    text = " ".join(" ".join(islice(item.itertext(), 200)).split())
+    if len(text) > _CARD_TEXT:
+        return Place.TEXT
+    if any(amount.sign for amount in find_amounts(text)):
+        return Place.CARD
+    return Place.TILE if item.find(".//img") is not None else Place.TEXT

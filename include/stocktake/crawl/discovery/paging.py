@@ -1,0 +1,144 @@
+"""A listing's links to its other pages, and the controls that page it by script."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from stocktake.page.document import Document
+from stocktake.page.tree import collapse
+
+# These three are also run in the browser, so they keep to what JavaScript's expressions share with Python's.
+NEXT = (
+    r"^(?:[>›»→❯⟩▶]+|(?:go to |página |page |pagina )?(?:next|older|weiter|nächste|vor|suivante?|siguiente"
+    r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|następn[ay]|dalej|další|nästa|neste|næste|seuraava"
+    r"|következő|sonraki|următoarea|επόμενη|далее|впер[её]д|следующая|наступна|tiếp|berikutnya|次へ|次のページ"
+    r"|下一页|下一頁|다음|التالي|הבא)(?: \S+)?[ >›»→]*)$"
+)
+MORE = (
+    r"^(?:(?:load|show|view|see) (?:\d+ )?more|more (?:products|results|items)|(?:mehr|weitere) (?:\S+ )?(?:laden"
+    r"|anzeigen|produkte|artikel)|(?:voir|afficher|charger) plus|(?:ver|cargar|carregar|mostrar) (?:más|mais)"
+    r"|(?:carica|mostra) (?:altr[io]|di più)|(?:toon|laad) meer|meer (?:laden|tonen)|(?:pokaż|załaduj) więcej"
+    r"|načíst další|visa (?:fler|mer)|vis (?:flere|mer)|daha fazla|(?:показать|загрузить) (?:ещ[её]|больше)"
+    r"|xem thêm|もっと見る|さらに表示|加载更多|查看更多|더 ?보기|عرض المزيد|تحميل المزيد)"
+)
+MORE_NAME = r"(?:load|show)[-_]?more|infinite|endless"
+
+_NEXT, _MORE, _MORE_NAME = (re.compile(pattern, re.IGNORECASE) for pattern in (NEXT, MORE, MORE_NAME))
+_PAGER_NAME = re.compile(r"pagin|pager|paging|page-?(?:nav|num|link|item|list)|\bpages\b|seiten", re.IGNORECASE)
+_NOT_A_PAGER = re.compile(r"slid(?:er|es)|carousel|swiper|slick|splide|gallery|review|calendar", re.IGNORECASE)
+_BACK = re.compile(r"^[<‹«←❮]|\bprev|\bfirst\b|\bnewer|zurück|vorherige|précédent|anterior|vorige|назад", re.I)
+_NUMBER = re.compile(r"(?:(?:go to )?(?:page|seite|p[áa]gina) ?)?[\[(]?(\d{1,6})[\]).]?", re.IGNORECASE)
+_PAGE_IN_URL = re.compile(
+    r"(?:[?&](?:[\w-]*[_-])?(?:paged?|pg|pagina|seite|strona|sayfa|pagen_\d|page_?(?:no|num|number|index)"
+    r"|currentpage)=|[/_-](?:page|pagina|seite|strona)[/_-]?)(\d{1,6})(?=$|[/&?.])",
+    re.IGNORECASE,
+)
+_OFFSET_IN_URL = re.compile(r"[?&](?:p|start|offset|from|skip|limitstart)=\d+", re.IGNORECASE)
+_URL_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "data-next-url", "data-next-page", "hx-get", "value")
+_CONTROLS = (
+    "//a | //button | //link[@rel] | //option | //*[@data-next or @data-next-url or @data-next-page or @hx-get"
+    " or @data-page or @onclick or @role='button']"
+)
+
+
+@dataclass(slots=True)
+class Paging:
+    onward: dict[str, int] = field(default_factory=dict)  # Each URL, with its page number or 0.
+    back: set[str] = field(default_factory=set)  # The first and the previous page.
+    scripted: bool = False  # A control pages the listing, but links nowhere.
+    scripted_pages: int = 0  # The highest page number on such controls.
+
+
+def find_paging(document: Document) -> Paging:
+    paging, pagers = Paging(), _Pagers()
+    for control in document.root.xpath(_CONTROLS):
+        label = collapse(control.text_content()[:400]) or control.get("aria-label") or control.get("title") or ""
+        url = _target(control, document)
+        number = int(found[1]) if (found := _NUMBER.fullmatch(label)) else None
+        if len(label) > 60 or not _pages(control, label, number, url, pagers):
+            continue
+        if url is None:
+            if control.tag != "option" and number != 1 and not _is_back(control, label):
+                paging.scripted_pages = max(paging.scripted_pages, number or 0)
+                paging.scripted = paging.scripted or not _is_disabled(control)
+        elif number == 1 or (number is None and _is_back(control, label)):
+            paging.back.add(url)
+        else:
+            paging.onward[url] = max(number or page_number(url), paging.onward.get(url, 0))
+    return paging
+
+
+def page_number(url: str) -> int:
+    found = _PAGE_IN_URL.search(url)
+    return int(found[1]) if found else 0
+
+
+def _pages(control: HtmlElement, label: str, number: int | None, url: str | None, pagers: _Pagers) -> bool:
+    if {"next", "prev"} & set((control.get("rel") or "").lower().split()):
+        return True
+    if control.tag == "link":
+        return False
+    in_url = bool(url and (_PAGE_IN_URL.search(url) or _OFFSET_IN_URL.search(url)))
+    if control.tag == "option":
+        return number is not None and url is not None and page_number(url) == number
+    if _MORE.match(label) or _MORE_NAME.search(_names(control)):
+        return in_url or control.tag != "a" or url is None
+    if number is not None:
+        return in_url or pagers.is_named(control) or (url is not None and pagers.counts_up(control))
+    if _NEXT.match(label):
+        return url is not None or pagers.is_named(control)
+    wordless = not any(character.isalpha() for character in label)
+    named_next = "next" in _names(control).lower()
+    if in_url:
+        return named_next or _is_back(control, label) or pagers.is_named(control) or control.tag != "a"
+    return (named_next or (url is not None and (wordless or _is_back(control, label)))) and pagers.is_named(control)
+
+
+class _Pagers:
+    """Whether a control stands in a pager. Answers are kept, since many controls share their ancestors."""
+
+    def __init__(self) -> None:
+        self._counting: dict[HtmlElement, bool] = {}
+
+    def is_named(self, control: HtmlElement) -> bool:
+        around = [control, *islice(control.iterancestors(), 4)]
+        names = " ".join(_names(element) for element in around if element.tag not in {"body", "html"})
+        return bool(_PAGER_NAME.search(names)) and not _NOT_A_PAGER.search(names)
+
+    def counts_up(self, control: HtmlElement) -> bool:
+        for parent in islice(control.iterancestors(), 3):
+            if parent not in self._counting:
+                words = re.findall(r"\w+", " ".join(islice(parent.itertext(), 200)))
+                numbers = {int(word) for word in words if word.isdecimal() and len(word) < 7}
+                in_a_row = any(number + 1 in numbers for number in numbers)
+                self._counting[parent] = in_a_row and 1 in numbers and len(words) < 2 * len(numbers) + 8
+            if self._counting[parent]:
+                return True
+        return False
+
+
+def _target(control: HtmlElement, document: Document) -> str | None:
+    for name in _URL_ATTRIBUTES:
+        link = (control.get(name) or "").strip()
+        usable = link and not link.lower().startswith(("#", "javascript:"))
+        if usable and (name == "href" or link.startswith(("/", "?", "http"))):
+            return (document.absolute(link) or "").partition("#")[0] or None
+    return None
+
+
+def _names(element: HtmlElement) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')} {element.get('aria-label', '')}"[:300]
+
+
+def _is_back(control: HtmlElement, label: str) -> bool:
+    return bool(_BACK.search(label) or re.search("prev", f"{control.get('rel')} {_names(control)}", re.IGNORECASE))
+
+
+def _is_disabled(control: HtmlElement) -> bool:
+    classes = (control.get("class") or "").split()
+    current = control.get("aria-current") is not None or {"disabled", "active", "current"} & set(classes)
+    return bool(current or control.get("disabled") is not None or control.get("aria-disabled") == "true")

@@ -1,0 +1,181 @@
+"""Listings that only a browser can page: "load more", endless scrolling, paging by click."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.frontier import Entry, Visit
+from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.memory import Memory
+from stocktake.crawl.discovery.paging import MORE, MORE_NAME, NEXT
+from stocktake.crawl.discovery.survey import Arm, Survey
+from stocktake.crawl.discovery.visitor import Visitor
+from stocktake.errors import PageError
+from stocktake.page.chromium import BrowserError
+from stocktake.page.document import Document
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page as Tab
+
+    from stocktake.crawl.browser import LiveBrowser
+
+_TRIES_PER_ARM = 2  # Of pages that have a control.
+_BLIND_TRIES = 2  # In all, of pages that have none. Three times as many while no product is known.
+_BLIND_EVERY = 7  # Nights, once such tries have found nothing.
+_MOST_TURNS = 2000
+_SCROLL = """() => {
+  scrollTo(0, 0);
+  const links = [...document.querySelectorAll('a[href] img')];
+  links.at(-1)?.scrollIntoView();
+  return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => {
+    for (const box of document.querySelectorAll('main, div, section, ul'))
+      if (box.clientHeight > 200 && box.scrollHeight > box.clientHeight + 50) box.scrollTop = box.scrollHeight;
+    scrollTo(0, document.documentElement.scrollHeight);
+    done();
+  })));
+}"""
+# Clicks the control that brings more, or the next page. Links that lead elsewhere are the crawl's own business.
+_CLICK = """([more, moreName, next, page]) => {
+  const label = e => (e.innerText || e.value || '').replace(/\\s+/g, ' ').trim() || e.ariaLabel || e.title || '';
+  const names = e => `${e.getAttribute('class')} ${e.id} ${e.ariaLabel} ${e.getAttribute('rel')}`;
+  const around = (e, n = 5) => n && e && e !== document.body ? names(e) + around(e.parentElement, n - 1) : '';
+  const stays = e => !e.href || /^(#|javascript:|$)/.test(e.getAttribute('href'));
+  const controls = [...document.querySelectorAll('a, button, [type=button], [role=button], [onclick], [data-page]')]
+    .filter(e => e.getClientRects().length && !e.disabled && e.ariaDisabled !== 'true' && label(e).length < 60)
+    .filter(e => !/slider|carousel|swiper|slick|gallery|review|calendar|facet|filter-/i.test(around(e)));
+  const inPager = e => /pagin|pager|paging|\\bpages\\b/i.test(around(e));
+  const numbered = controls.filter(e => stays(e) && /^\\d+$/.test(label(e)));
+  const control = controls.findLast(e => new RegExp(moreName, 'i').test(names(e)))
+    || controls.findLast(e => stays(e) && new RegExp(more, 'i').test(label(e)))
+    || numbered.find(e => label(e) === String(page) && (inPager(e) || numbered.length > 1))
+    || controls.findLast(e => stays(e) && inPager(e) && /next/i.test(names(e)))
+    || controls.findLast(e => stays(e) && new RegExp(next, 'i').test(label(e)));
+  control?.click();
+  return Boolean(control);
+}"""
+
+
+class ScriptedListings:
+    def __init__(self, browser: LiveBrowser | None, visitor: Visitor, budget: Budget, memory: Memory) -> None:
+        self._browser, self._visitor, self._budget = browser, visitor, budget
+        self._gains: dict[Visit, list[Entry]] = {}  # What the browser saw on a page that the plain fetch had not.
+        self._failures: dict[Visit, str] = {}
+        self._rested = memory.scripts_tried and memory.night % _BLIND_EVERY > 0
+        self._is_fruitful = False
+        self._absence = "crawl.render is `never`"
+
+    @property
+    def was_fruitless(self) -> bool:
+        return not self._is_fruitful and (self._rested or bool(self._gains))
+
+    async def expand(self, survey: Survey) -> bool:
+        """Browse the listings that may hide products. False if there was none."""
+        self._is_fruitful = any(self._bore_fruit(visit, survey) for visit in self._gains)
+        browsed = False
+        for visit in self._due(survey) or self._blind_try(survey) if self._browser else ():
+            if self._browser and self._budget.has_room:
+                await self._browse(self._browser, visit)
+                browsed = True
+        return browsed
+
+    def is_partial(self, survey: Survey) -> bool:
+        return bool(self._left(survey))
+
+    def notes(self, survey: Survey) -> list[str]:
+        left = self._left(survey)
+        if not left:
+            return []
+        cause = self._failures.get(left[0]) or ("the fetches ran out" if self._browser else self._absence)
+        return [
+            f"Listings paged by script that were not read to the end: {len(left)}, such as {left[0].url} ({cause})."
+        ]
+
+    def _left(self, survey: Survey) -> list[Visit]:
+        unread = (visit for arm in survey.arms if arm.is_needed for visit in _unpaged(arm, survey) if visit.scripted)
+        return [visit for visit in unread if visit not in self._gains or visit in self._failures]
+
+    def _bore_fruit(self, visit: Visit, survey: Survey) -> bool:
+        gained = self._gains[visit]
+        return any(survey.product_at(e) or (e.found_on is visit and survey.arm_of(e).is_needed) for e in gained)
+
+    def _due(self, survey: Survey) -> list[Visit]:
+        due = []
+        for arm in survey.arms:
+            tried = [visit for visit in arm.listings if visit in self._gains]
+            untried = [visit for visit in _unpaged(arm, survey) if visit not in self._gains]
+            fruitful = [visit for visit in tried if self._bore_fruit(visit, survey)]
+            controlled = [visit for visit in untried if visit.scripted]
+            if fruitful and arm.is_needed:
+                due += controlled if all(visit.scripted for visit in fruitful) else untried
+            elif len(tried) < _TRIES_PER_ARM and (arm.shown or not survey.count):
+                due += sorted(controlled, key=lambda visit: -_shown(visit, survey))[:1]
+        return due
+
+    def _blind_try(self, survey: Survey) -> list[Visit]:
+        """Endless scrolling shows no control. So on a site with no plain paging, try its fullest listings."""
+        tries = sum(not visit.scripted for visit in self._gains)
+        plain = any(visit.entry.series and _shown(visit, survey) for arm in survey.arms for visit in arm.listings)
+        covered = survey.count and not survey.unlisted and not any(arm.owned for arm in survey.arms)
+        if plain or covered or (self._rested and survey.count) or tries >= _BLIND_TRIES * (1 if survey.count else 3):
+            return []
+        fresh = [arm for arm in survey.arms if not any(visit in self._gains for visit in arm.listings)]
+        pages = [(visit, arm) for arm in fresh for visit in _unpaged(arm, survey)]
+        pages.sort(key=lambda page: (page[1].place == Place.START, -_shown(page[0], survey), -len(page[1].visits)))
+        return [visit for visit, _ in pages[:1]]
+
+    async def _browse(self, browser: LiveBrowser, visit: Visit) -> None:
+        self._gains[visit] = []
+        self._budget.spend()
+        try:
+            async with browser.tab(visit.url) as tab:
+                await self._harvest(visit, tab)
+                await self._turn_pages(browser, visit, tab)
+        except BrowserError as error:
+            self._browser, self._absence = None, str(error)
+            self._failures[visit] = str(error)
+        except PageError as error:
+            self._failures[visit] = str(error)
+
+    async def _turn_pages(self, browser: LiveBrowser, visit: Visit, tab: Tab) -> None:
+        page = 1
+        for _ in range(_MOST_TURNS):
+            if not self._budget.has_room:
+                self._failures[visit] = "the fetches ran out"
+                return
+            clicked = await tab.evaluate(_CLICK, [MORE, MORE_NAME, NEXT, page + 1])
+            if clicked:
+                page += 1
+                await browser.settle(tab)
+            if not (clicked and await self._harvest(visit, tab)):
+                await tab.evaluate(_SCROLL)
+                await browser.settle(tab)
+                if not await self._harvest(visit, tab):
+                    return
+            self._budget.spend()
+
+    async def _harvest(self, visit: Visit, tab: Tab) -> bool:
+        links = find_links(Document.from_html(await tab.content(), tab.url))
+        gained = [entry for entry in self._visitor.add_links(visit, links) if entry.place != Place.FILTER]
+        self._gains[visit] += gained
+        return bool(gained)
+
+
+def _unpaged(arm: Arm, survey: Survey) -> list[Visit]:
+    """The arm's pages that have scripts, and no further pages that plain fetches reach."""
+    if arm.holds_products or arm.place == Place.FILTER:
+        return []
+    paged = {series.first for series in arm.series}
+    for visit in arm.listings:
+        if (series := visit.entry.series) and series.first not in paged:
+            further = set(visit.links).difference(series.first.links)
+            paged.update([series.first] if any(map(survey.product_at, further)) else [])
+    return [
+        visit
+        for visit in arm.visits
+        if visit.facts and visit.facts.has_scripts and visit not in paged and visit not in survey.pages
+    ]
+
+
+def _shown(visit: Visit, survey: Survey) -> int:
+    return sum(bool(survey.product_at(entry)) for entry in visit.links)

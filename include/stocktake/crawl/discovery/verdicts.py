@@ -1,0 +1,67 @@
+"""Which fetched pages are products. A page alone is misjudged now and then; its peers on the same site correct that."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from stocktake.crawl.discovery.facts import Facts
+from stocktake.crawl.discovery.frontier import Visit
+from stocktake.crawl.discovery.links import Place
+
+# Each witness adds at most this much to the log odds.
+_CLASSIFIER = 3.0
+_TEMPLATE = 3.0
+_CLUSTER = 2.0
+_BY_PLACE = {Place.FEED: 3.0, Place.CARD: 1.0, Place.PAGER: -3.0, Place.START: -2.0}
+_COMPARED = 60  # Pages of each kind from which the product template is learnt.
+_FEWEST_MARKS = 2
+
+
+def product_pages(visits: Sequence[Visit]) -> set[Visit]:
+    pages = {visit: visit.facts for visit in visits if visit.facts}
+    alone = {visit: _odds_alone(visit, facts) for visit, facts in pages.items()}
+    sizes = Counter(_peers(visit) for visit in pages)
+    votes = Counter(_peers(visit) for visit in pages if alone[visit] > 0)
+    odds = {}
+    for visit, own in alone.items():
+        others, ayes = sizes[_peers(visit)] - 1, votes[_peers(visit)] - (own > 0)
+        odds[visit] = own + _CLUSTER * (2 * ayes - others) / (others + 2)
+    marks = _product_marks(pages, odds)
+    if marks.bit_count() >= _FEWEST_MARKS:
+        for visit, facts in pages.items():
+            odds[visit] += _TEMPLATE * (2 * (facts.marks & marks).bit_count() / marks.bit_count() - 1)
+    return {visit for visit, value in odds.items() if value > 0}
+
+
+def _peers(visit: Visit) -> tuple[str, Place]:
+    return visit.entry.pattern, visit.entry.place
+
+
+def _odds_alone(visit: Visit, facts: Facts) -> float:
+    probability = min(max(facts.probability, 1e-6), 1 - 1e-6)
+    odds = max(-_CLASSIFIER, min(_CLASSIFIER, math.log(probability / (1 - probability))))
+    return odds + _BY_PLACE.get(visit.entry.place, 0.0)
+
+
+def _product_marks(pages: dict[Visit, Facts], odds: dict[Visit, float]) -> int:
+    """The kinds of element that nearly all product pages have and few others."""
+    products = _spread([facts.marks for visit, facts in pages.items() if odds[visit] > 0])
+    others = _spread([facts.marks for visit, facts in pages.items() if odds[visit] < -1])
+    if len(products) < 3 or len(others) < 2:
+        return 0
+    return _held_by(products, math.ceil(0.85 * len(products))) & ~_held_by(others, int(0.25 * len(others)) + 1)
+
+
+def _spread(marks: list[int]) -> list[int]:
+    return marks[:: len(marks) // _COMPARED + 1]
+
+
+def _held_by(pages: list[int], count: int) -> int:
+    """The bits that at least `count` of the pages have."""
+    at_least = [-1] + [0] * count
+    for marks in pages:
+        for level in range(count, 0, -1):
+            at_least[level] |= at_least[level - 1] & marks
+    return at_least[count]

@@ -1,0 +1,190 @@
+"""Fetches pages, and writes what they hold into the frontier."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.facts import FactReader, is_shell, refresh_target
+from stocktake.crawl.discovery.frontier import Entry, Frontier, Series, Visit
+from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.paging import Paging, find_paging, page_number
+from stocktake.crawl.fetch.reply import Reply
+from stocktake.crawl.urls.identifiers import session_parameters
+from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, split_url
+from stocktake.errors import PageError
+from stocktake.page.document import Document
+
+if TYPE_CHECKING:
+    from stocktake.crawl.browser import LiveBrowser
+
+_CACHED_LINKS = 50_000
+_BLOCKS = 20  # Refusals in a row after which the shop is left in peace.
+
+
+class Visitor:
+    def __init__(
+        self, budget: Budget, frontier: Frontier, browser: LiveBrowser | None, *, window: int, follows_links: bool
+    ) -> None:
+        self._budget, self._frontier, self._browser = budget, frontier, browser
+        self._window, self._follows_links = window, follows_links
+        self._facts = FactReader()
+        self._inert: set[str] = set()
+        self._admitted: dict[str, str | None] = {}
+        self.shells: set[Visit] = set()  # Pages that are empty until their scripts have run.
+        self.blocks: list[Reply] = []  # The refusals since the last answer.
+
+    @property
+    def is_blocked(self) -> bool:
+        return len(self.blocks) >= _BLOCKS
+
+    async def visit(self, entries: Iterable[Entry], then: Callable[[Visit], Iterable[Entry]] = lambda _: ()) -> None:
+        """Fetches overlap, but are read in the order asked, so that the same shop gives the same crawl."""
+        waiting, asked = deque(entries), set[Entry]()
+        running: deque[tuple[Entry, asyncio.Task[Reply]]] = deque()
+        try:
+            while True:
+                while waiting and len(running) < self._window and not self.is_blocked and self._budget.has_room:
+                    if (entry := waiting.popleft()).visit is None and entry not in asked:
+                        asked.add(entry)
+                        running.append((entry, self._budget.start(entry.url)))
+                if not running:
+                    return
+                entry, task = running.popleft()
+                waiting.extend(then(await self.record(entry, await task)))
+        finally:
+            for _, task in running:
+                task.cancel()
+
+    async def record(self, entry: Entry, reply: Reply) -> Visit:
+        visit = entry.visit = Visit(entry, normalise(reply.url, self._inert) or entry.url)
+        self._frontier.visits.append(visit)
+        self.blocks = [*self.blocks, reply] if reply.outcome == "blocked" else []
+        if reply.outcome in {"failed", "blocked"}:
+            visit.error = reply.error or reply.outcome
+        elif reply.outcome == "ok" and "html" in reply.headers.get("content-type", "html").lower():
+            try:
+                self._read(visit, await self._document(visit, reply))
+            except PageError as error:
+                visit.error = str(error)
+        return visit
+
+    def admit(self, link: str) -> str | None:
+        """The link in its normal form, if it is a page that we may fetch."""
+        if link not in self._admitted:
+            if len(self._admitted) > _CACHED_LINKS:
+                self._admitted.clear()
+            url = normalise(link, self._inert)
+            self._admitted[link] = url if url and not is_file(url) and self._budget.fetch.allows(url) else None
+        return self._admitted[link]
+
+    def add_links(self, visit: Visit, links: dict[str, Place], skipped: Iterable[str] = ()) -> list[Entry]:
+        """The entries that the page had not linked to before."""
+        known = {visit.entry, *visit.links}
+        passed = set(map(self.admit, skipped))
+        filters = _Filters(visit)
+        added = []
+        for link, place in links.items():
+            if (url := self.admit(link)) and url not in passed:
+                entry = self._frontier.add(url, Place.FILTER if filters.holds(url, place) else place, visit)
+                if entry not in known and entry.visit is not visit:
+                    known.add(entry)
+                    added.append(entry)
+        visit.links += added
+        return added
+
+    async def _document(self, visit: Visit, reply: Reply) -> Document:
+        document = Document(reply.page())
+        if not is_shell(document):
+            return document
+        self.shells.add(visit)
+        if self._browser is None or not self._budget.has_room:
+            return document
+        self._budget.spend()
+        rendered = await self._browser.rendered(reply.url)
+        if rendered.outcome != "ok":
+            raise PageError(rendered.error or "the page could not be rendered")
+        return Document(rendered.page())
+
+    def _read(self, visit: Visit, document: Document) -> None:
+        if target := refresh_target(document):
+            visit.moved = True
+            self.add_links(visit, {target: visit.entry.place})
+            return
+        links = find_links(document) if self._follows_links else {}
+        self._learn_sessions(visit, links)
+        if (arrival := self._frontier.add(visit.url, Place.FILTER, visit)).visit is None:
+            arrival.visit = visit
+        visit.facts = self._facts.read(document)
+        if not self._follows_links:
+            return
+        is_product = visit.facts.probability > 0.5 and visit.entry.place in {Place.CARD, Place.FEED}
+        paging = Paging() if is_product else find_paging(document)
+        self.add_links(visit, links, skipped=[*paging.onward, *paging.back])
+        self._add_pages(visit, paging)
+        if is_product:  # Menus on a million product pages would fill the memory.
+            visit.links = [entry for entry in visit.links if entry.place != Place.MENU]
+
+    def _learn_sessions(self, visit: Visit, links: Iterable[str]) -> None:
+        origin = split_url(visit.url).origin
+        if found := session_parameters([link for link in links if link.startswith(origin)]) - self._inert:
+            self._inert |= found
+            self._admitted.clear()
+            visit.url = split_url(visit.url).without(found).url
+
+    def _add_pages(self, visit: Visit, paging: Paging) -> None:
+        onward = {url: number for link, number in paging.onward.items() if (url := self.admit(link))}
+        back = {url for link in paging.back if (url := self.admit(link)) and self._frontier.get(url) is not visit.entry}
+        visit.scripted = paging.scripted
+        if not onward and (guess := _guess_next(visit.url, paging)) and self.admit(guess):
+            onward = {guess: page_number(guess)}
+        series = visit.entry.series
+        if series is None and (onward or back):
+            series = Series(visit, began_midway=page_number(visit.url) > 1 or (bool(back) and not onward))
+        if series is None:
+            return
+        series.record(visit.links)
+        for url, number in (dict.fromkeys(back if series.began_midway else (), 1) | onward).items():
+            entry = self._frontier.add(url, Place.FILTER, visit)
+            if entry.visit is None and entry.place < Place.PAGER:
+                entry.place, entry.series = Place.PAGER, series
+                series.numbers[entry] = number or len(series.numbers) + 2
+
+
+def _guess_next(url: str, paging: Paging) -> str | None:
+    """Numbered buttons mostly just set `?page=`. One fetch shows whether they do, and may spare the browser."""
+    number = max(page_number(url), 1) + 1
+    if paging.scripted_pages < number:
+        return None
+    parts = split_url(url).without({"page"})
+    return parts._replace(query=(*parts.query, f"page={number}")).url
+
+
+class _Filters:
+    """Tells the links that only narrow, sort or restyle the page that they stand on."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._path = _path_key(visit.url)
+        plain = visit
+        while plain.entry.place in {Place.FILTER, Place.PAGER} and (before := plain.entry.found_on):
+            if _path_key(before.url) != self._path:
+                break
+            plain = before.entry.series.first if before.entry.series else before
+        self._query = set(split_url(plain.url).query)
+        self._is_start = plain.entry.place == Place.START
+
+    def holds(self, url: str, place: Place) -> bool:
+        if "?" not in url or _path_key(url) != self._path:
+            return False
+        query = set(split_url(url).query)
+        if self._is_start:  # `/?category=3` is no filter of the homepage.
+            return all(re.search("sort|order|limit|view|currency|filter", name_of(pair)) for pair in query)
+        return query > self._query and (place != Place.CARD or not self._query)
+
+
+def _path_key(url: str) -> str:
+    return page_key(url.partition("?")[0])

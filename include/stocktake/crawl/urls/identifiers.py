@@ -1,0 +1,83 @@
+"""The parts of a URL that might identify a product, and the parameters that surely do not."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from hashlib import blake2b
+from urllib.parse import unquote
+
+from stocktake.crawl.urls.normal import name_of, page_key, split_url
+from stocktake.crawl.urls.shapes import shapes_of, split_extension
+
+_TOKEN = re.compile(r"(?=.*\d)[\w%,.+-]{12,}")
+_SESSION_SHARE = 0.8
+_LONGEST_ID = 120
+
+
+def identifiers(url: str) -> dict[str, str]:
+    """Candidates by kind, the narrowest first: the number in the last segment, that segment, a parameter, the path."""
+    parts = split_url(url)
+    found = {}
+    if segments := parts.segments:
+        stem = split_extension(segments[-1])[0]
+        if shapes := shapes_of(stem):
+            found["number"] = shapes[0].id
+        found["slug"] = stem.lower()
+    for pair in parts.query:
+        found["?" + name_of(pair)] = pair.partition("=")[2]
+    if numbers := [segment for segment in segments[:-1] if segment.isdigit()]:
+        found["inner number"] = numbers[-1]
+    found["path"] = parts.path.rstrip("/")
+    return found
+
+
+def paths_above(path: str) -> list[str]:
+    """The two paths that this one extends, the nearer first."""
+    parent = path.rstrip("/").rpartition("/")[0]
+    return [above for above in (parent, parent.rpartition("/")[0]) if above]
+
+
+def product_ids(urls: Collection[str]) -> dict[str, str]:
+    """For each product's URL the narrowest part that tells the products apart, or else its whole path and query."""
+    candidates = {url: identifiers(url) for url in urls}
+    uses = Counter(item for found in candidates.values() for item in found.items())
+    having, alone = Counter[str](), Counter[str]()
+    for (kind, _), count in uses.items():
+        having[kind] += count
+        alone[kind] += count == 1
+    # A number is the id only where nearly all URLs have their own: `usb-3` among plain slugs has none.
+    sound = {kind for kind in having if alone[kind] >= 0.9 * (len(urls) if "number" in kind else having[kind])}
+    chosen = {}
+    for url, found in candidates.items():
+        kinds = [kind for kind, value in found.items() if kind in sound and value and uses[kind, value] == 1]
+        kinds.sort(key=lambda kind: not ("number" in kind or kind.lower().endswith("id")))
+        chosen[url] = _readable(found[kinds[0]]) if kinds else _whole(url)
+    taken = Counter(chosen.values())
+    return {url: name if taken[name] == 1 else _shortened(page_key(url)) for url, name in chosen.items()}
+
+
+def session_parameters(links: Collection[str]) -> set[str]:
+    """Parameters with which a page stamps nearly all its links, giving each the same long token."""
+    parts = [split_url(link) for link in links]
+    counts = Counter(pair for link in parts for pair in link.query)
+    enough = max(3, _SESSION_SHARE * len(links))
+    return {
+        name_of(pair) for pair, count in counts.items() if count >= enough and _TOKEN.fullmatch(pair.partition("=")[2])
+    }
+
+
+def _whole(url: str) -> str:
+    return _readable(re.sub(r"^[^/?]*/?", "", page_key(url)) or "/")
+
+
+def _readable(text: str) -> str:
+    plain = unquote(text, errors="replace")
+    return _shortened(plain if plain.isprintable() and "\ufffd" not in plain else text)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST_ID:
+        return text
+    return f"{text[: _LONGEST_ID - 17]}~{blake2b(text.encode(), digest_size=8).hexdigest()}"
