@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -33,6 +34,14 @@ def _valid_currency(code: str) -> str:
     if not re.fullmatch(r"[A-Za-z]{3}", code):
         raise ValueError("use a three-letter ISO 4217 code, such as EUR")
     return code.upper()
+
+
+def _valid_field(field: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w{0,63}", field):
+        raise ValueError("a field's name is one word of letters, digits and '_'")
+    if field.lower() in {"url", "source", "page_type", "attributes", "custom", "provenance", "error"}:
+        raise ValueError(f"{field} is not extracted by a rule, so it cannot be overridden")
+    return {"image": "images"}.get(field.lower(), field.lower())
 
 
 Name = Annotated[str, AfterValidator(_valid_name)]
@@ -66,6 +75,13 @@ class Source(Settings):
     @property
     def is_live(self) -> bool:
         return self.kind not in {"folder", "warc"}
+
+    @property
+    def host(self) -> str | None:
+        """The host that a run loads, where the site file shows it. Sites on one host take turns."""
+        location = getattr(self, self.kind)
+        address = location[0] if isinstance(location, tuple) else location
+        return urlsplit(address).netloc.rpartition("@")[2].lower().removeprefix("www.") or None
 
 
 class Icecat(Settings):
@@ -122,6 +138,37 @@ class Variants(Settings):
     max_combinations: int = Field(default=100, gt=0)
 
 
+class Override(Settings):
+    """A person's correction of one field: a selector, or an example from which the rule is induced."""
+
+    field: Annotated[str, AfterValidator(_valid_field)]
+    action: Literal["set", "add", "exclude"] = "set"
+    css: str | None = None
+    xpath: str | None = None
+    attribute: str | None = None
+    json_path: str | None = None
+    regex: str | None = None
+    example: str | None = None
+    page: str | None = None  # Where the example stands: a URL, or a saved page's file name.
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Override:
+        selects = any((self.css, self.xpath, self.json_path, self.regex))
+        if self.css and self.xpath:
+            raise ValueError("give css or xpath, not both")
+        if self.attribute and not (self.css or self.xpath):
+            raise ValueError("attribute needs css or xpath, to find its element")
+        if bool(self.example) != bool(self.page):
+            raise ValueError("an example needs both example (the value) and page (where it stands)")
+        if self.example and (selects or self.action != "set"):
+            raise ValueError("an example stands alone, with no selector or action")
+        if self.example and self.field in {"specs", "variants"}:
+            raise ValueError(f"{self.field} takes a selector, not an example")
+        if not (selects or self.example or self.action == "exclude"):
+            raise ValueError("give css, xpath, regex, json_path or an example")
+        return self
+
+
 class Quality(Settings):
     min_precision: Share = 0.85
     min_recall: Share = 0.85
@@ -129,10 +176,31 @@ class Quality(Settings):
     max_product_drop: Share = 0.2
     max_pairs_drop: Share = 0.25
     max_empty_rise: Share = 0.15
+    max_field_loss: Share = 0.2
     max_price_shift: float = Field(default=0.04, gt=0)
     max_errors: Share = 0.2
     min_evidence: int = Field(default=3, gt=0)  # Pages. With fewer, a figure is unknown.
     repairs: int = Field(default=2, ge=0, le=5)
+
+    @property
+    def repair_rounds(self) -> int:
+        """Even with repair off, a backfill may turn to the rules of its day, and induction may be forced."""
+        return max(self.repairs, 1)
+
+
+class Notifier(Settings):
+    """An Airflow notifier, by its import path."""
+
+    notifier: str
+    arguments: dict[str, Any] = {}
+
+
+class Airflow(Settings):
+    retries: int = Field(default=2, ge=0)
+    retry_seconds: float = Field(default=120, ge=0)
+    timeout_hours: float = Field(default=12, gt=0)  # For each task.
+    shard_pages: int = Field(default=20_000, gt=0)
+    on_failure: Annotated[tuple[Notifier, ...], BeforeValidator(_as_list)] = ()
 
 
 class Site(Settings):
@@ -146,3 +214,5 @@ class Site(Settings):
     crawl: Crawl = Crawl()
     variants: Variants = Variants()
     quality: Quality = Quality()
+    overrides: Annotated[tuple[Override, ...], BeforeValidator(_as_list)] = ()
+    airflow: Airflow = Airflow()
