@@ -1,0 +1,129 @@
+"""A site's rules, applied to a page, give its record."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from stocktake.errors import PageError
+from stocktake.extract.attributes import find_attributes
+from stocktake.extract.exclusion import Exclusion
+from stocktake.extract.field_value import read_value
+from stocktake.extract.fields import settle
+from stocktake.page.document import Document
+from stocktake.page.page import Page
+from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
+from stocktake.rules.engine import CompiledRule, Match
+from stocktake.rules.model import Rule, RuleSet
+from stocktake.values.currencies import share_a_sign
+from stocktake.values.quantities import parse_value
+
+Trace = Callable[[Rule, list[Match], Any], None]  # Is told each rule that ran, what it matched and the value read.
+
+_SURE_CURRENCY = 0.8
+_RECORD_FIELDS = frozenset({*SCALAR_FIELDS, *LIST_FIELDS, "page_type"})
+
+
+@dataclass(frozen=True)
+class _Field:
+    name: str
+    rules: list[CompiledRule]
+    exclusions: list[Exclusion]
+
+
+class Extractor:
+    """Compiles the rules once. `page_type` stays None on a page that no rule recognises."""
+
+    def __init__(self, rules: RuleSet, currency: str | None = None) -> None:
+        self._rules = rules
+        self._currency = currency
+        self._known_names = frozenset({*rules.canonical_names, *rules.canonical_names.values()})
+        names = dict.fromkeys(rule.field for rule in rules.rules)
+        self._fields = [_plan(name, rules.of(name)) for name in names]
+
+    def extract(self, page: Page) -> Record:
+        return guarded(page, self.read)
+
+    def read(self, document: Document, trace: Trace | None = None) -> Record:
+        record = Record(document.page.source, document.url)
+        for field in self._fields:
+            self._fill(record, field, document, trace)
+        settle(record, document)
+        self._settle_currency(record)
+        if not record.specs and record.description and self._known_names:
+            record.attributes = find_attributes(record.description, self._known_names)
+        make_comparable([*record.specs, *record.attributes], self._rules.locale, self._rules.canonical_names)
+        return record
+
+    def _settle_currency(self, record: Record) -> None:
+        """The site's pin decides where the page names no currency, or shows only a sign that the two share."""
+        found, origin = record.currency, record.provenance.get("currency")
+        is_guess = origin is None or origin.confidence < _SURE_CURRENCY
+        if (
+            self._currency
+            and record.price is not None
+            and (not found or (is_guess and share_a_sign(found, self._currency)))
+        ):
+            record.currency = self._currency
+            record.provenance["currency"] = Provenance("override", 1.0)
+        for variant in record.variants:
+            if variant.price is not None:
+                variant.currency = variant.currency or record.currency
+
+    def _fill(self, record: Record, field: _Field, document: Document, trace: Trace | None) -> None:
+        is_list = field.name in LIST_FIELDS
+        value: Any = None
+        filled = False
+        for compiled in field.rules:
+            rule = compiled.rule
+            if filled and not (is_list and rule.mode != "fallback"):
+                continue
+            matches = compiled.matches(document)
+            found = read_value(rule, matches, document) if matches else None
+            for exclusion in field.exclusions:
+                found = found and exclusion.apply(found, document)
+            if trace:
+                trace(rule, matches, found)
+            if found is None or found in ([], ""):
+                continue
+            if not filled:
+                origin = "override" if rule.origin == "override" else "rule"
+                record.provenance[field.name] = Provenance(origin, rule.confidence)
+            value = [*value, *(item for item in found if item not in value)] if filled else found
+            filled = True
+        if not filled:
+            return
+        if field.name in _RECORD_FIELDS:
+            setattr(record, field.name, value)
+        else:
+            record.custom[field.name] = value
+
+
+def guarded(page: Page, read: Callable[[Document], Record]) -> Record:
+    """The page's record. Whatever goes wrong with one page becomes its `error`, and ends nothing else."""
+    try:
+        return read(Document(page))
+    except PageError as error:
+        return Record(page.source, page.url, error=str(error))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        logging.getLogger("stocktake").debug("extraction failed on %s", page.source, exc_info=True)
+        return Record(page.source, page.url, error=f"extraction failed: {type(error).__name__}: {error}")
+
+
+def make_comparable(specs: list[Spec], locale: str | None, canonical_names: dict[str, str]) -> None:
+    for spec in specs:
+        spec.canonical_name = canonical_names.get(spec.name, spec.canonical_name)
+        if typed := parse_value(spec.value, locale):
+            spec.number, spec.unit, spec.boolean = typed.number, typed.unit, typed.boolean
+
+
+def _plan(name: str, rules: tuple[Rule, ...]) -> _Field:
+    exclusions = [Exclusion(rule) for rule in rules if rule.mode == "exclude"]
+    giving = [rule for rule in rules if rule.mode == "set"] or [rule for rule in rules if rule.mode != "exclude"]
+    if any(exclusion.takes_all for exclusion in exclusions):
+        giving = []
+    # A person's rule is tried first; in a list it comes last, so that the learnt fallbacks still run.
+    giving.sort(key=lambda rule: (rule.origin == "override") == (name in LIST_FIELDS))
+    return _Field(name, [CompiledRule(rule) for rule in giving], exclusions)
