@@ -1,0 +1,1 @@
+"""The quality gate: estimates, drift and the expectations that judge them."""

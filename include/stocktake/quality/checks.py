@@ -1,0 +1,63 @@
+"""A figure, the bounds that it must keep, and what follows when it does not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Outcome = Literal["passed", "failed", "unknown"]
+
+# A value of one of these is wrong when the value of its key is.
+DEPENDENT_FIELDS = {"price": ("regular_price", "currency", "variants"), "specs": ("attributes",)}
+
+
+@dataclass
+class Check:
+    name: str
+    field: str | None  # None: the catalog as a whole.
+    value: float | None  # None: too little evidence.
+    says: str  # The figure in words.
+    least: float | None = None
+    most: float | None = None
+    is_drift: bool = False  # A real change in the shop can cause it, so it can be accepted.
+    outcome: Outcome = "unknown"
+
+
+@dataclass
+class Verdict:
+    checks: list[Check]
+    figures: dict[str, Any]  # products, precision, recall, coverage, evidence, …
+    failing_pages: list[int] = field(default_factory=list)  # Places in the day's archive, the worst first.
+    warnings: list[str] = field(default_factory=list)
+    slipping: bool = False  # Within bounds, but worse than before: worth a try at repair.
+
+    @property
+    def failed(self) -> list[Check]:
+        return [check for check in self.checks if check.outcome == "failed"]
+
+    @property
+    def status(self) -> Outcome:
+        outcomes = {check.outcome for check in self.checks}
+        return "failed" if "failed" in outcomes else "unknown" if "unknown" in outcomes else "passed"
+
+    @property
+    def stale_fields(self) -> list[str]:
+        failed = [check.field for check in self.failed if check.field]
+        return sorted({stale for name in failed for stale in (name, *DEPENDENT_FIELDS.get(name, ()))})
+
+    @property
+    def publishable(self) -> bool:
+        """Good fields go out beside stale ones, unless nothing that a catalog is for is left."""
+        if not self.failed:
+            return True
+        failed = {check.field for check in self.failed}
+        delivered = {name for name in ("price", "specs") if self.figures["filled"].get(name)}
+        return None not in failed and bool(delivered - failed)
+
+    @property
+    def reason(self) -> str | None:
+        return "; ".join(dict.fromkeys(c.says for c in self.checks if c.outcome == self.status != "passed")) or None
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Verdict:
+        return cls(**{**data, "checks": [Check(**check) for check in data["checks"]]})

@@ -1,0 +1,139 @@
+"""Precision, recall and agreement, estimated by comparing records with independent evidence."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from rapidfuzz import fuzz
+
+from stocktake.quality.evidence import Witness, alike_names
+from stocktake.record import Record, Spec
+
+_SURE = 0.8  # The confidence from which a page judged alone counts as evidence.
+_TRUSTED_ANNOTATION = 0.6  # The share of known facts that the annotation must find.
+_ALIKE_VALUES = 90
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    given: int = 0
+    found: int = 0
+    expected: int = 0
+    pages: int = 0
+    faults: Counter[int] = field(default_factory=Counter)  # By the page's place.
+
+    def add(self, place: int, right: int, given: int, found: int, expected: int) -> None:
+        self.right += right
+        self.given += given
+        self.found += found
+        self.expected += expected
+        self.pages += bool(expected)
+        if faults := given - right + expected - found:
+            self.faults[place] = faults
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.given if self.given else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.found / self.expected if self.expected else None
+
+    @property
+    def f1(self) -> float:
+        precision, recall = self.precision or 0.0, self.recall or 0.0
+        return 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+
+
+@dataclass
+class PairEstimate:
+    tally: Tally
+    evidence: str | None  # In words.
+
+
+def estimate_pairs(witnesses: Sequence[Witness], records: Sequence[Record], min_pages: int) -> PairEstimate:
+    """A knowledge base lists only some of a page's pairs, so the annotation completes it, if it agrees with it."""
+    with_facts = [witness for witness in witnesses if witness.facts]
+    facts = [_stands_in(fact, witness.annotated) for witness in with_facts for fact in witness.facts]
+    has_knowledge = len(with_facts) >= min_pages
+    annotation_holds = not has_knowledge or sum(facts) >= _TRUSTED_ANNOTATION * len(facts)
+    tally = Tally()
+    for witness, record in zip(witnesses, records, strict=True):
+        if annotation_holds:
+            _tally_annotated(tally, witness, record)
+        elif witness.facts:
+            _tally_known(tally, witness, record)
+    if tally.pages < min_pages:
+        return PairEstimate(Tally(), None)
+    sources = [f"{len(with_facts)} knowledge-base products"] * has_knowledge
+    sources += [f"{tally.pages} pages annotated without the rules"] * annotation_holds
+    return PairEstimate(tally, " and ".join(sources))
+
+
+def _tally_annotated(tally: Tally, witness: Witness, record: Record) -> None:
+    if not witness.annotated and not witness.facts:
+        return  # The annotation is silent, which shows nothing about what the rules found.
+    missed_facts = [fact for fact in witness.facts if not _stands_in(fact, witness.annotated)]
+    # A fact may be told twice on a page, in other words. Its value among the specifications is enough.
+    values = {_key(spec.value) for spec in [*record.specs, *witness.annotated]}
+    expected = _distinct(witness.annotated + [fact for fact in missed_facts if _key(fact.value) not in values])
+    given = _distinct(record.specs)
+    right = sum(_stands_in(spec, expected + witness.facts) for spec in given)
+    tally.add(witness.place, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))
+
+
+def _tally_known(tally: Tally, witness: Witness, record: Record) -> None:
+    """Only pairs that touch a known fact can be judged."""
+    found = sum(_stands_in(fact, record.specs) for fact in witness.facts)
+    names = {_key(fact.name) for fact in witness.facts if not _stands_in(fact, record.specs)}
+    wrong = sum(_key(spec.name) in names or _key(spec.value) in names for spec in record.specs)
+    tally.add(witness.place, found, found + wrong, found, len(witness.facts))
+
+
+def estimate_field(name: str, witnesses: Sequence[Witness], records: Sequence[Record]) -> Tally:
+    """How often the rules give the value of which markup and classifier are sure."""
+    tally = Tally()
+    for witness, record in zip(witnesses, records, strict=True):
+        provenance = witness.judged.provenance.get(name)
+        expected, given = getattr(witness.judged, name), getattr(record, name)
+        if provenance and provenance.confidence >= _SURE and has_value(expected):
+            agrees = has_value(given) and _same_field(name, given, expected)
+            tally.add(witness.place, agrees, has_value(given), agrees, 1)
+    return tally
+
+
+def has_value(value: Any) -> bool:
+    return value is not None and value != [] and value != ""
+
+
+def _same_field(name: str, given: Any, expected: Any) -> bool:
+    if name == "images":
+        return any(fuzz.ratio(_file(a), _file(b)) >= 75 for a in given for b in expected)
+    if name in {"name", "description", "breadcrumbs"}:
+        return fuzz.token_set_ratio(str(given)[:2000].casefold(), str(expected)[:2000].casefold()) >= 80
+    return _key(given) == _key(expected) if isinstance(given, str) else bool(given == expected)
+
+
+def _file(url: str) -> str:
+    return urlsplit(url).path.rsplit("/", 1)[-1]
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[\s,;:|•·]+", "", text.casefold())
+
+
+def _distinct(specs: list[Spec]) -> list[Spec]:
+    return list({(_key(spec.name), _key(spec.value)): spec for spec in specs}.values())
+
+
+def _stands_in(spec: Spec, others: Sequence[Spec]) -> bool:
+    value = _key(spec.value)
+    return any(
+        alike_names(spec.name, other.name) and fuzz.ratio(value, _key(other.value)) >= _ALIKE_VALUES for other in others
+    )
