@@ -1,0 +1,76 @@
+"""A set of saved pages to lines of JSON, on every core."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from stocktake.errors import InputError
+from stocktake.extract.product import Extractor
+from stocktake.page.page import PageSet
+from stocktake.page.render import Renderer
+from stocktake.pipeline.cores import core_count, in_order
+from stocktake.pipeline.extraction import read_alone, read_with_rules
+from stocktake.record import Record
+from stocktake.rules.file import load_rules
+from stocktake.rules.model import RuleSet
+
+_BATCH_PAGES = 50
+_PAGES_WORTH_A_PROCESS = 200
+
+
+@dataclass
+class Batch:
+    lines: bytes
+    counts: Counter[str]
+    errors: list[str]
+
+
+def read_rule_file(path: Path) -> RuleSet:
+    try:
+        return load_rules(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_pages(pages: PageSet, rules: RuleSet | None, workers: int | None = None) -> Iterator[Batch]:
+    """A record for each page, in the pages' order."""
+    if rules is None:
+        with Renderer() as renderer:
+            for page in pages:
+                yield _batch([read_alone(page, renderer, pages.stylesheet)])
+        return
+    workers = workers or min(core_count(), len(pages) // _PAGES_WORTH_A_PROCESS)
+    yield from in_order(_Reader(pages, rules), range(0, len(pages), _BATCH_PAGES), workers)
+
+
+@dataclass
+class _Reader:
+    pages: PageSet
+    rules: RuleSet
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.rules)
+
+    def __call__(self, start: int) -> Batch:
+        places = range(start, min(start + _BATCH_PAGES, len(self.pages)))
+        return _batch(read_with_rules(self.pages[place], self.extractor) for place in places)
+
+
+def _batch(records: Iterable[Record]) -> Batch:
+    lines, errors = [], []
+    counts: Counter[str] = Counter()
+    for record in records:
+        lines.append(record.to_json() + "\n")
+        counts["pages"] += 1
+        counts["products"] += record.page_type == "product"
+        counts["prices"] += record.price is not None
+        counts["pairs"] += len(record.specs)
+        counts["variants"] += len(record.variants)
+        if record.error:
+            errors.append(f"{record.source}: {record.error}")
+    return Batch("".join(lines).encode("utf-8", "replace"), counts, errors)

@@ -1,0 +1,136 @@
+"""Corrections by example: rules are induced from them, and the gate checks them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
+
+from stocktake.errors import PageError
+from stocktake.extract.product import Extractor
+from stocktake.page.document import Document
+from stocktake.page.tree import collapse
+from stocktake.pipeline.job import Job
+from stocktake.pipeline.overrides import EXAMPLES_OPTION, examples_key, examples_of
+from stocktake.quality.checks import Check
+from stocktake.record import Record
+from stocktake.rules.model import Rule, RuleSet
+from stocktake.sites.model import Override
+from stocktake.values.availability import parse_availability
+from stocktake.values.prices import parse_price
+
+_POOL_PAGES = 30
+
+
+def with_examples_learnt(
+    job: Job, rules: RuleSet, again: Collection[str] = (), last_values: dict[str, str] | None = None
+) -> RuleSet:
+    """Induce rules for examples that have none, and for the fields in `again`.
+
+    A shop may have changed a value since the example was written. `last_values` has what each page last gave.
+    """
+    for field in dict.fromkeys(override.field for override in job.site.overrides if override.example):
+        key = examples_key(job.site, field)
+        if field not in again and any(rule.options.get(EXAMPLES_OPTION) == key for rule in rules.of(field)):
+            continue
+        learnt = _induce(job, field, last_values or {}) or (_induce(job, field, {}) if last_values else [])
+        if learnt:
+            marked = [
+                replace(r, mode="set", origin="override", options={**r.options, EXAMPLES_OPTION: key}) for r in learnt
+            ]
+            others = [rule for rule in rules.rules if rule.field != field or EXAMPLES_OPTION not in rule.options]
+            rules = replace(rules, rules=(*marked, *others))
+    return rules
+
+
+def check_examples(
+    job: Job, rules: RuleSet, last_values: dict[str, str]
+) -> tuple[list[Check], list[str], dict[str, str]]:
+    """A check for each example, warnings, and what each example's page gives now."""
+    checks, warnings, values = [], [], {}
+    examples = [override for override in job.site.overrides if override.example]
+    for number, (example, document) in enumerate(zip(examples, _documents(job, examples), strict=True), 1):
+        told = f"the example {example.field} = {example.example} on {example.page}"
+        if document is None:
+            warnings.append(f"{told} cannot be checked: that page is not in the catalog")
+            continue
+        record = Extractor(rules).extract(document.page)
+        given = _value(record, example.field)
+        holds = given is not None and _same(example.field, given, str(example.example))
+        if not holds and given is not None and _id(example) in last_values and _was_changed(example, document, record):
+            warnings.append(f"{told} is out of date: the page now gives {given}")
+            holds = True
+        if holds:
+            values[_id(example)] = str(given)
+        says = f"{told} " + ("holds" if holds else f"does not hold: the rules give {given or 'nothing'}")
+        checks.append(Check(f"example_{number}", example.field, float(holds), says, least=1))
+    return checks, warnings, values
+
+
+def _induce(job: Job, field: str, last_values: dict[str, str]) -> list[Rule]:
+    from stocktake.induce.fields.rules import rules_for_examples
+
+    examples = examples_of(job.site, field)
+    shown = [
+        (document, last_values.get(_id(example), str(example.example)))
+        for example, document in zip(examples, _documents(job, examples), strict=True)
+        if document
+    ]
+    places = range(0, len(job.pages), max(1, len(job.pages) // _POOL_PAGES))
+    pool = [document for place in places if (document := _document(job, place))]
+    return rules_for_examples(field, shown, pool) if shown else []
+
+
+def _was_changed(example: Override, document: Document, record: Record) -> bool:
+    """The shop changed the value, rather than the rule its aim: the old one is gone, or is now the regular price."""
+    from stocktake.induce.fields.rules import rules_for_examples
+
+    if example.field == "price" and record.regular_price and _same("price", record.regular_price, str(example.example)):
+        return True
+    return not rules_for_examples(example.field, [(document, str(example.example))])
+
+
+def _documents(job: Job, examples: list[Override]) -> list[Document | None]:
+    if not examples:
+        return []
+    wanted = {_page_key(str(example.page)) for example in examples}
+    places = {
+        key: place
+        for place, entry in enumerate(job.pages.entries())
+        for key in wanted & {_page_key(entry.url or ""), _page_key(job.pages.row(place).source or ""), entry.product_id}
+    }
+    return [_document(job, places.get(_page_key(str(example.page)))) for example in examples]
+
+
+def _document(job: Job, place: int | None) -> Document | None:
+    if place is not None:
+        with suppress(PageError):
+            document = Document(job.pages[place])
+            return document if document.root is not None else None
+    return None
+
+
+def _page_key(page: str) -> str:
+    return unquote(page).partition("#")[0].split("://")[-1].removeprefix("www.").rstrip("/")
+
+
+def _id(example: Override) -> str:
+    return f"{example.field} {example.example} {example.page}"
+
+
+def _value(record: Record, field: str) -> Any:
+    value = getattr(record, field) if field in Record.__slots__ else record.custom.get(field)
+    if isinstance(value, list):
+        return (" > ".join(value) if field == "breadcrumbs" else next(iter(value), None)) or None
+    return value
+
+
+def _same(field: str, given: Any, stated: str) -> bool:
+    if field in {"price", "regular_price"}:
+        return bool(given == parse_price(stated).amount)
+    if field == "availability":
+        return bool(given == parse_availability(stated))
+    given, stated = collapse(str(given)).casefold(), collapse(stated).casefold()
+    return stated in given if field in {"description", "images", "breadcrumbs"} else bool(given == stated)

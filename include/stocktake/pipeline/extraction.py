@@ -1,0 +1,67 @@
+"""Records from pages: with a site's rules, or each page alone."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from stocktake.errors import PageError
+from stocktake.extract.product import Extractor, guarded, make_comparable
+from stocktake.extract.variants.read import find_variants
+from stocktake.page.document import Document
+from stocktake.page.page import Page
+from stocktake.page.render import Renderer, Stylesheets
+from stocktake.record import Provenance, Record
+from stocktake.rules.model import RuleSet
+from stocktake.values.quantities import guess_locale
+
+
+def read_page(page: Page, rules: RuleSet | None, renderer: Renderer | None = None) -> Record:
+    """One page's record. For many pages with the same rules, keep an Extractor and call `read_with_rules`."""
+    return read_with_rules(page, Extractor(rules)) if rules else read_alone(page, renderer)
+
+
+def read_with_rules(page: Page, extractor: Extractor) -> Record:
+    def read(document: Document) -> Record:
+        record = extractor.read(document)
+        if record.page_type is None:
+            _classify(record, document)
+        return record
+
+    return guarded(page, read)
+
+
+def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:
+    """From markup and the classifiers. A page that cannot be rendered is judged without its looks."""
+    from stocktake.induce.annotate import annotate_specs
+    from stocktake.induce.fields.judge import judge_fields
+    from stocktake.induce.pagetype.classify import classify_page
+
+    def read(document: Document) -> Record:
+        if renderer:
+            with suppress(PageError):
+                renderer.render(document, stylesheets)
+        record = judge_fields(document)
+        verdict = classify_page(document)
+        record.page_type = verdict.page_type
+        record.specs = annotate_specs([document])[0]
+        record.variants = find_variants(document)
+        locale = guess_locale(document.root.get("lang"), [spec.value for spec in record.specs])
+        make_comparable(record.specs, locale, {})
+        if record.specs:
+            record.provenance["specs"] = Provenance("classifier", _ANNOTATION_CONFIDENCE)
+        if record.variants:
+            record.provenance["variants"] = Provenance("markup", _EMBEDDED_CONFIDENCE)
+        return record
+
+    return guarded(page, read)
+
+
+_ANNOTATION_CONFIDENCE = 0.7  # One page gives no repetition to lean on.
+_EMBEDDED_CONFIDENCE = 0.95
+
+
+def _classify(record: Record, document: Document) -> None:
+    """Only pages that no rule recognises pay for the classifier."""
+    from stocktake.induce.pagetype.classify import classify_page
+
+    record.page_type = classify_page(document).page_type

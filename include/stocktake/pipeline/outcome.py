@@ -1,0 +1,52 @@
+"""A job's row in the catalog's `runs`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from stocktake.catalog.database import rebuild
+from stocktake.catalog.runs import Run, Status, save_run
+from stocktake.errors import StocktakeError
+from stocktake.pipeline.job import Job
+
+
+def record_failure(job: Job, error: BaseException) -> None:
+    reason = str(error) if isinstance(error, StocktakeError) else f"{type(error).__name__}: {error}"
+    with suppress(StocktakeError, OSError):  # The first error, such as a full disk, is the one to report.
+        record_stop(job, "failed", reason)
+
+
+def record_stop(job: Job, status: Status, reason: str) -> Run:
+    """Record a run that ended before its catalog could be judged."""
+    run = run_of(job, status, reason)
+    save_run(job.store, run)
+    rebuild(job.store)
+    return run
+
+
+def run_of(job: Job, status: Status, reason: str | None) -> Run:
+    attempts = job.attempts()
+    now = datetime.now(UTC)
+    started = job.recall("start").get("at")
+    details: dict[str, Any] = {
+        "published": False,
+        "backfill": job.backfill,
+        "attempts": [
+            {"version": attempt.version, "how": attempt.how, "checks": (attempt.verdict or {}).get("checks", [])}
+            for attempt in attempts
+        ],
+    }
+    return Run(
+        job.site.name,
+        job.day,
+        status,
+        rules_version=attempts[-1].version if attempts else None,
+        started_at=datetime.fromisoformat(started) if started else now,
+        finished_at=now,
+        reason=reason,
+        repairs=max(len(attempts) - 1, 0),
+        details=details,
+        run_id=job.run_id,
+    )

@@ -1,0 +1,81 @@
+"""The last step: publish what passed, and record the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from stocktake.catalog.database import rebuild
+from stocktake.catalog.publish import publish_day
+from stocktake.catalog.records import read_observations
+from stocktake.catalog.runs import Run, save_run
+from stocktake.knowledge.base import KnownProduct
+from stocktake.knowledge.snapshots import contribute
+from stocktake.pipeline.check import check
+from stocktake.pipeline.job import Job
+from stocktake.pipeline.normal import save_normal
+from stocktake.pipeline.outcome import run_of
+from stocktake.pipeline.rulebook import site_lock
+from stocktake.pipeline.shards import extract_all
+from stocktake.pipeline.tidy import tidy
+from stocktake.quality.checks import Verdict
+from stocktake.quality.profile import Profile
+
+
+def publish(job: Job) -> Run:
+    """A failed run is returned, not raised: its good fields may have been published beside stale ones."""
+    attempt = job.attempts()[-1]
+    if attempt.verdict and job.recall("checked").get("archive") == job.pages.digest:
+        verdict = Verdict.from_dict(attempt.verdict)
+    else:  # Another run has replaced the day's archive, and nothing goes out unchecked.
+        attempt.improved = True
+        job.save_attempt(attempt)
+        verdict = check(job, attempt.number)
+    if verdict.publishable:
+        keys = extract_all(job, attempt)
+        job.progress.start("Publishing")
+        with site_lock(job.store, job.site.name):
+            publish_day(
+                job.store,
+                job.site.name,
+                job.day,
+                keys,
+                rules_version=attempt.version,
+                stale_fields=verdict.stale_fields,
+            )
+            save_normal(job, Profile.from_dict(job.recall("checked")["profile"]))
+            job.rulebook.published_with(attempt.version, job.day, may_become_current=not job.backfill)
+        if verdict.status == "passed" and not job.backfill:
+            contribute(job.store, job.site.name, job.day, _known_products(job, keys))
+    run = run_of(job, verdict.status, verdict.reason)
+    figures = verdict.figures
+    run.products, run.coverage, run.evidence = figures["products"], figures["coverage"], figures["evidence_pages"]
+    run.precision, run.recall = figures["precision"], figures["recall"]
+    run.stale_fields = verdict.stale_fields if verdict.publishable else ()
+    run.details |= {
+        "published": verdict.publishable,
+        "accepted": job.accept,
+        "can_be_accepted": any(failed.is_drift for failed in verdict.failed),
+        "figures": figures,
+        "warnings": verdict.warnings,
+        "fetch": job.pages.summary,
+    }
+    save_run(job.store, run)
+    rebuild(job.store)
+    tidy(job, attempt, verdict.publishable)
+    return run
+
+
+def _known_products(job: Job, keys: Sequence[str]) -> Iterator[KnownProduct]:
+    for key in keys:
+        for observation in read_observations(job.store.local(key)):
+            record = observation.record
+            if record.page_type == "product" and record.name and record.specs:
+                yield KnownProduct(
+                    id=observation.product_id,
+                    name=record.name,
+                    brand=record.brand,
+                    mpn=record.mpn,
+                    gtins=(record.gtin,) if record.gtin else (),
+                    category=record.breadcrumbs[-1] if record.breadcrumbs else None,
+                    features={spec.canonical_name or spec.name: spec.value for spec in record.specs},
+                )

@@ -1,0 +1,140 @@
+"""Self-repair: induce again with the failing pages in the sample, and keep, field by field, what scores better."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from stocktake.errors import InputError
+from stocktake.pipeline.check import accuracy_of, witnesses_for
+from stocktake.pipeline.examples import check_examples, with_examples_learnt
+from stocktake.pipeline.job import Attempt, Job
+from stocktake.pipeline.learn import induce
+from stocktake.pipeline.normal import last_normal
+from stocktake.pipeline.overrides import EXAMPLES_OPTION, with_overrides
+from stocktake.pipeline.shards import record_files
+from stocktake.quality.accuracy import Accuracy
+from stocktake.quality.checks import Verdict
+from stocktake.quality.sample import pages_seen
+from stocktake.rules.file import rules_version
+from stocktake.rules.model import Rule, RuleSet
+
+_FAILING_PAGES_PER_REPAIR = 4
+_BETTER = 0.005
+
+
+def needs_repair(job: Job, number: int) -> bool:
+    """Whether to make another attempt after this one, which has been checked."""
+    attempt = job.attempt(number)
+    verdict = Verdict.from_dict(attempt.verdict or {})
+    if number >= job.site.quality.repair_rounds or job.accept:
+        return False
+    if verdict.failed and _rules_of_the_day(job):
+        return True
+    if job.rulebook.ledger().pinned and not job.backfill:
+        return False
+    if number == 0 and job.force_induction and not attempt.induced:
+        return True
+    if number >= job.site.quality.repairs:
+        return False
+    if verdict.failed:
+        return attempt.improved or bool(_failing_pages(verdict, attempt))
+    return number == 0 and verdict.slipping
+
+
+def repair(job: Job, number: int) -> Attempt:
+    """Make attempt `number` from the one before."""
+    before = job.attempt(number - 1)
+    job.save_attempt(before)  # Forgets what an earlier try of this step made.
+    verdict = Verdict.from_dict(before.verdict or {})
+    job.progress.note(f"Repairing, because {_cause(job, verdict)}.")
+    attempt = (_with_rules_of_the_day(job, before) if verdict.failed else None) or _induced(job, before, verdict)
+    job.progress.note(f"Repair: {attempt.how}.")
+    job.save_attempt(attempt)
+    return attempt
+
+
+def _cause(job: Job, verdict: Verdict) -> str:
+    if verdict.failed:
+        return str(verdict.reason)
+    return "induction was asked for" if job.force_induction else "the rules find less than they did"
+
+
+def _rules_of_the_day(job: Job) -> str | None:
+    is_past = job.backfill or job.day.isoformat() < job.rulebook.ledger().current_day
+    version = job.rulebook.version_of_day(job.day) if is_past else None
+    return None if version in {attempt.version for attempt in job.attempts()} else version
+
+
+def _with_rules_of_the_day(job: Job, before: Attempt) -> Attempt | None:
+    if version := _rules_of_the_day(job):
+        with suppress(InputError):  # A damaged file: induction will do.
+            old, new = _compare(job, before, job.rulebook.load(version))
+            fields = {"specs", *new.fields}
+            if sum(new.score(field) - old.score(field) for field in fields) > 0:
+                return Attempt(before.number + 1, version, f"the rules of {job.day} fit its pages better")
+    return None
+
+
+def _induced(job: Job, before: Attempt, verdict: Verdict) -> Attempt:
+    old = job.rulebook.load(before.version)
+    new = induce(job, _failing_pages(verdict, before))
+    old_accuracy, new_accuracy = _compare(job, before, new)
+    fields = list(dict.fromkeys(rule.field for rule in (*new.rules, *_induced_only(old.rules))))
+    better = [field for field in fields if new_accuracy.score(field) > old_accuracy.score(field) + _BETTER]
+    merged = _merge(old, new, fields, better, old_accuracy) if better else old
+    relearnt = _with_examples_holding(job, merged, {str(check.field) for check in verdict.failed})
+    changed = better + ["the examples"] * (relearnt != merged)
+    if not changed or rules_version(relearnt) in job.rulebook.ledger().rejected:
+        return Attempt(before.number + 1, before.version, "no new rule scored better", induced=True, improved=False)
+    how = f"new rules for {', '.join(changed)}"
+    version = job.rulebook.add(relearnt, job.day, f"{how}, because {_cause(job, verdict)}", replaces=before.version)
+    return Attempt(before.number + 1, version, how, induced=True)
+
+
+def _compare(job: Job, before: Attempt, candidate: RuleSet) -> tuple[Accuracy, Accuracy]:
+    """Both on the same pages: ones that the candidate did not learn from, if the shop has enough."""
+    files = record_files(job, before)
+    witnesses = witnesses_for(job, files, pages_seen(candidate), candidate.locale)
+    if len(witnesses) < job.site.quality.min_evidence:
+        witnesses = witnesses_for(job, files, (), candidate.locale)
+    # Overrides run on both sides alike, and would hide which induced rules are better.
+    old = job.rulebook.load(before.version)
+    old_accuracy, new_accuracy = (
+        accuracy_of(job, replace(rules, rules=tuple(_induced_only(rules.rules))), witnesses)
+        for rules in (old, candidate)
+    )
+    return old_accuracy, new_accuracy
+
+
+def _merge(old: RuleSet, new: RuleSet, fields: list[str], better: list[str], old_accuracy: Accuracy) -> RuleSet:
+    """Rules that find nothing any more, as after a redesign, give way too."""
+    taken = {field for field in fields if field in better or (new.of(field) and not old_accuracy.filled.get(field))}
+    rules = [rule for rule in old.rules if EXAMPLES_OPTION in rule.options]
+    for field in fields:
+        rules += _induced_only((new if field in taken else old).of(field))
+    return replace(new, rules=tuple(rules), canonical_names=old.canonical_names | new.canonical_names)
+
+
+def _with_examples_holding(job: Job, rules: RuleSet, failed_fields: set[str]) -> RuleSet:
+    """Learn a failing field's examples again. The new rules count only if the examples then hold."""
+    normal = last_normal(job)
+    last_values = normal.examples if normal else {}
+    relearnt = with_examples_learnt(job, rules, failed_fields, last_values)
+    if relearnt == rules:
+        return rules
+    holding = [
+        sum(check.value or 0 for check in check_examples(job, with_overrides(tried, job.site), last_values)[0])
+        for tried in (rules, relearnt)
+    ]
+    return relearnt if holding[1] >= holding[0] else rules
+
+
+def _induced_only(rules: tuple[Rule, ...]) -> list[Rule]:
+    return [rule for rule in rules if EXAMPLES_OPTION not in rule.options]
+
+
+def _failing_pages(verdict: Verdict, attempt: Attempt) -> list[int]:
+    """Those to add to the sample. After a repair that found nothing better, the next few."""
+    start = 0 if attempt.improved else attempt.number * _FAILING_PAGES_PER_REPAIR
+    return verdict.failing_pages[start : start + _FAILING_PAGES_PER_REPAIR]

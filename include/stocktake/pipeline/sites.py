@@ -1,0 +1,81 @@
+"""The sites that a home remembers."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from stocktake.errors import InputError
+from stocktake.sites.files import (
+    default_sites_folder,
+    dump_site,
+    is_url,
+    load_site,
+    parse_site,
+    site_files,
+    site_for_url,
+)
+from stocktake.sites.model import Site
+from stocktake.storage import Store
+
+
+def remember_site(store: Store, site: Site) -> None:
+    store.write(_key(site.name), dump_site(site).encode())
+
+
+def remember_site_file(store: Store, name: str, path: Path) -> None:
+    """So that a run by name reads the user's later edits."""
+    store.write_json(_origin_key(name), {"path": str(path.resolve())})
+
+
+def known_sites(store: Store) -> list[Site]:
+    return [_remembered(store, name) for name in _names(store)]
+
+
+def find_site(store: Store, given: str) -> Site:
+    """A site from its address, its file or its name."""
+    if is_url(given):
+        site = site_for_url(given)
+        same = (known for known in known_sites(store) if _address(known) == _address(site))
+        known = next(same, None)
+        return find_site(store, known.name) if known else site
+    path = Path(given)
+    if path.is_file():
+        return load_site(path)
+    if path.suffix.lower() in {".yaml", ".yml"}:
+        raise InputError(f"{given}: no such site file")
+    if given in _names(store):
+        origin = Path((store.read_json(_origin_key(given)) or {}).get("path", ""))
+        return site if origin.is_file() and (site := load_site(origin)).name == given else _remembered(store, given)
+    files = site_files(default_sites_folder())
+    for file in sorted(files, key=lambda file: file.stem != given):
+        try:
+            if (site := load_site(file)).name == given or file.stem == given:
+                return site
+        except InputError:
+            if file.stem == given:
+                raise
+    names = ", ".join(sorted({*_names(store), *(file.stem for file in files)})) or "none"
+    hint = f" For an address, write https://{given}." if "." in given and not path.exists() else ""
+    if path.is_dir():
+        hint = f" For a folder of saved pages, write a site file with `source: {given}`."
+    raise InputError(f"{given} is no site file, address or known site (known: {names}).{hint}")
+
+
+def _address(site: Site) -> str:
+    return str(getattr(site.source, site.source.kind)).rstrip("/")
+
+
+def _names(store: Store) -> list[str]:
+    return [name for name in store.children("sites") if store.exists(_key(name))]
+
+
+def _remembered(store: Store, name: str) -> Site:
+    return parse_site(store.read(_key(name)), f"{store.location}/{_key(name)}", Path())
+
+
+def _key(name: str) -> str:
+    return f"sites/{name}/site.yaml"
+
+
+def _origin_key(name: str) -> str:
+    return f"sites/{name}/site-file.json"
