@@ -41,6 +41,7 @@ def publish(job: Job) -> Run:
                 keys,
                 rules_version=attempt.version,
                 stale_fields=verdict.stale_fields,
+                knowledge=job.knowledge,
             )
             save_normal(job, Profile.from_dict(job.recall("checked")["profile"]))
             job.rulebook.published_with(attempt.version, job.day, may_become_current=not job.backfill)

@@ -1,0 +1,79 @@
+import subprocess
+import sys
+
+import pytest
+from airflow.sdk import BaseNotifier
+from airflow.sdk.exceptions import AirflowFailException
+
+from stocktake.errors import InputError
+from stocktake_airflow import catalog_asset, stocktake_dags
+from stocktake_airflow.jobs import airflow_secrets
+
+GOOD = "name: good\nsource: https://www.shop.example/\n"
+
+
+class Bell(BaseNotifier):
+    def __init__(self, text):
+        super().__init__()
+        self.text = text
+
+    def notify(self, context):
+        print(self.text)
+
+
+def dags_of(folder, **files):
+    for name, text in files.items():
+        (folder / f"{name}.yaml").write_text(text)
+    return stocktake_dags(folder)
+
+
+def test_a_site_file_gives_a_nightly_dag(tmp_path):
+    notice = "airflow: {on_failure: {notifier: tests.airflow.test_factory.Bell, arguments: {text: ring}}}"
+    dags = dags_of(tmp_path, a=GOOD + "knowledge: kb.csv\nquality: {repairs: 1}\n" + notice)
+    dag = dags.pop("stocktake_good")
+    assert [other.task_ids for other in dags.values()] == [["snapshot"]]
+    assert dag.get_task("check").downstream_task_ids == {"repair_1", "publish"}
+    assert dag.get_task("check_1").downstream_task_ids == {"publish"}
+    assert dag.get_task("fetch").pool == "stocktake_host_shop_example"
+    assert dag.get_task("publish").outlets == [catalog_asset("good")]
+    for task in dag.tasks:
+        assert task.retries and task.execution_timeout
+        assert [notifier.text for notifier in task.on_failure_callback] == ["ring"]
+
+
+@pytest.mark.parametrize(
+    ("text", "dag_id", "message"),
+    [
+        ("name: [", "stocktake_z", "z.yaml, line"),
+        ("name: bad\nsorce: x", "stocktake_bad", "did you mean source"),
+        ("name: bad\nsource: x\nschedule: often", "stocktake_bad", "schedule: 'often'"),
+        (
+            "name: bad\nsource: x\nairflow: {on_failure: {notifier: os.getcwd}}",
+            "stocktake_bad",
+            "not an Airflow notifier",
+        ),
+        (GOOD, "stocktake_good_again", "already the name in"),
+    ],
+)
+def test_a_broken_site_file_breaks_only_its_own_dag(tmp_path, text, dag_id, message):
+    dags = dags_of(tmp_path, a=GOOD, z=text)
+    assert dags.keys() == {"stocktake_good", dag_id}
+    assert "fetch" in dags["stocktake_good"].task_ids
+    assert message in dags[dag_id].description
+    with pytest.raises(AirflowFailException, match=message):
+        dags[dag_id].tasks[0].execute({})
+
+
+def test_parsing_dags_loads_no_heavy_library():
+    heavy = "{'duckdb', 'pyarrow', 'pandas', 'great_expectations', 'playwright'}"
+    code = f"import runpy, sys; print(sorted(runpy.run_path('dags/stocktake_sites.py')), {heavy} & set(sys.modules))"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "'stocktake_demo'" in printed
+    assert printed.strip().endswith("set()")
+
+
+def test_secrets_come_from_connections(monkeypatch):
+    monkeypatch.setenv("AIRFLOW_CONN_SHOP", '{"conn_type": "http", "password": "sesame", "extra": {"key": "k"}}')
+    assert [airflow_secrets(f"conn:shop.{part}") for part in ("password", "key")] == ["sesame", "k"]
+    with pytest.raises(InputError, match="has no login"):
+        airflow_secrets("conn:shop.login")
