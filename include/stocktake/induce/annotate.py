@@ -1,0 +1,34 @@
+"""Each page's pairs, found with no rule and no browser. It is the gate's independent evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stocktake.errors import PageError
+from stocktake.induce.matching import match_page
+from stocktake.induce.specs.choice import choose
+from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.specs.study import known_names, specs_on, weighed_families
+from stocktake.induce.templates import cluster_by_template
+from stocktake.knowledge.base import KnowledgeBase
+from stocktake.page.document import Document
+from stocktake.record import Spec
+
+
+def annotate_specs(documents: Sequence[Document], knowledge: KnowledgeBase | None = None) -> list[list[Spec]]:
+    """From structure, and from repetition across the given pages. A page that cannot be parsed has no pairs."""
+    studied = [_study(document, knowledge) for document in documents]
+    pages = [page for page in studied if page]
+    if len(pages) > 1:
+        for page, template in zip(pages, cluster_by_template([page.document for page in pages]), strict=True):
+            page.template = template
+    choice = choose(weighed_families(pages, known_names(knowledge)), pages)
+    return [specs_on(page, choice) if page else [] for page in studied]
+
+
+def _study(document: Document, knowledge: KnowledgeBase | None) -> SpecPage | None:
+    try:
+        match = match_page(document.html, knowledge) if knowledge else None
+        return SpecPage(document, match.product if match else None)
+    except PageError:
+        return None

@@ -1,0 +1,153 @@
+"""All the rules for one shop, from its pages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from stocktake.errors import InputError, PageError
+from stocktake.extract.specs import read_specs
+from stocktake.induce.attributes import attribute_names
+from stocktake.induce.fields.rules import induce_field_rules
+from stocktake.induce.pagetype.rules import induce_page_rules
+from stocktake.induce.sampling import Sampled, Sampler
+from stocktake.induce.specs.rules import SpecRules, induce_spec_rules
+from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.variants import induce_variant_rules
+from stocktake.knowledge.base import KnowledgeBase
+from stocktake.knowledge.names import learn_names
+from stocktake.page.chromium import BrowserError
+from stocktake.page.document import Document
+from stocktake.page.page import PageSet
+from stocktake.page.render import Renderer, Stylesheets
+from stocktake.progress import LOGGED, Progress
+from stocktake.record import Spec
+from stocktake.rules.engine import CompiledRule
+from stocktake.rules.model import Rule, RuleSet
+from stocktake.values.quantities import guess_locale
+
+
+def induce_rules(
+    pages: PageSet,
+    knowledge: KnowledgeBase | None = None,
+    *,
+    must_include: Sequence[int] = (),
+    renderer: Renderer | None = None,
+    stylesheets: Stylesheets | None = None,
+    progress: Progress = LOGGED,
+) -> RuleSet:
+    """Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
+    sampler = Sampler(pages, progress)
+    sampler.fill(knowledge, must_include)
+    if not sampler.products:
+        first = next(iter(sampler.errors.values()), None)
+        raise InputError(f"no page can be read, such as {first}" if first else "there are no pages to learn from")
+    notes: list[str] = []
+    with ExitStack() as stack:
+        renderer = renderer or stack.enter_context(Renderer())
+        rendered = _render(sampler.to_render(), renderer, stylesheets or pages.stylesheet, progress, notes)
+    progress.start("Learning rules")
+    found = _spec_rules(sampler, knowledge)
+    pool = [page.document for page in sampler.products]
+    unrendered = [document for document in pool if document.rendering is None]
+    rules = (
+        *induce_page_rules(pool, [page.document for page in sampler.others]),
+        *induce_field_rules(rendered or pool[:5], unrendered),
+        *found.rules,
+        *induce_variant_rules(pool),
+    )
+    reader = _SpecReader(found.rules)
+    specs = [reader.read(document) for document in pool]
+    texts = (text for page in specs for spec in page for text in (spec.name, spec.value))
+    locale = guess_locale(pool[0].root.get("lang"), texts)
+    names = learn_names(zip(specs, (page.product for page in sampler.products), strict=True), knowledge, locale)
+    if knowledge:
+        names = attribute_names(RuleSet(rules), pool, knowledge) | names
+    notes += _notes(sampler, knowledge, found, rules)
+    return RuleSet(rules, locale, found.needs_rendering, names, _evidence(sampler, rendered, found, specs, notes))
+
+
+def _render(
+    sample: list[Sampled], renderer: Renderer, stylesheets: Stylesheets, progress: Progress, notes: list[str]
+) -> list[Document]:
+    progress.start("Rendering the sample", len(sample))
+    for page in sample:
+        try:
+            renderer.render(page.document, stylesheets)
+        except PageError as error:
+            notes.append(f"{page.document.page.source} was studied without its layout: {error}.")
+        except BrowserError as error:
+            notes.append(f"The pages were studied without their layout, which is less accurate. {error}")
+            break
+        progress.advance()
+    return [page.document for page in sample if page.document.rendering]
+
+
+def _spec_rules(sampler: Sampler, knowledge: KnowledgeBase | None) -> SpecRules:
+    """Learn, try the rules on further pages, and learn again with those on which they find nothing."""
+    studied: dict[Sampled, SpecPage] = {}
+
+    def learn() -> SpecRules:
+        for page in sampler.products:
+            if page not in studied:
+                studied[page] = SpecPage(page.document, page.product)
+            studied[page].template = page.template
+        return induce_spec_rules(list(studied.values()), knowledge)
+
+    found = learn()
+    reader = _SpecReader(found.rules)
+    if not sampler.add_unserved(lambda document: bool(reader.read(document))):
+        return found
+    again = learn()
+    return again if again.rules or not found.rules else found
+
+
+class _SpecReader:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = [CompiledRule(rule) for rule in rules]
+
+    def read(self, document: Document) -> list[Spec]:
+        specs: list[Spec] = []
+        for compiled in self._rules:
+            if not specs or compiled.rule.mode == "add":
+                specs += read_specs(compiled.matches(document), document)
+        return specs
+
+
+def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, rules: Sequence[Rule]) -> list[str]:
+    notes = []
+    if sampler.errors:
+        notes.append(
+            f"Could not read {len(sampler.errors)} of the pages, such as {next(iter(sampler.errors.values()))}."
+        )
+    if not sampler.looks_like_a_shop:
+        notes.append("None of the pages looks like a product page, so all were treated as if they were.")
+    if knowledge and not sampler.known_found:
+        notes.append("No page matched a product of the knowledge base, so only its feature names were used.")
+    if found.needs_rendering:
+        notes.append("The pages are built by JavaScript and their data is not in the HTML: they need rendering.")
+    elif not found.rules:
+        notes.append(
+            f"No rule for specifications: none of the {len(sampler.products)} product pages studied has a block of "
+            "name-value pairs that looks like one. Many shops publish none."
+        )
+    missing = [field for field in ("name", "price") if not any(rule.field == field for rule in rules)]
+    notes += [f"No rule for the {field}: it was not found in the same place on enough pages." for field in missing]
+    return notes
+
+
+def _evidence(
+    sampler: Sampler, rendered: list[Document], found: SpecRules, specs: list[list[Spec]], notes: list[str]
+) -> dict[str, Any]:
+    return {
+        "sample": [document.page.source for document in rendered],
+        "seen": [page.document.page.source for page in sampler.products if page.product],
+        "pages_read": sampler.pages_read,
+        "product_pages": len(sampler.products),
+        "templates": len({page.template for page in sampler.products}),
+        "pages_with_specs": sum(map(bool, specs)),
+        "pairs": sum(map(len, specs)),
+        "specs": found.evidence,
+        "notes": notes,
+    }

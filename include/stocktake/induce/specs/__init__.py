@@ -1,0 +1,1 @@
+"""Learning where a shop keeps its specifications, and rules that read them."""

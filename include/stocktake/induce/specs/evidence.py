@@ -1,0 +1,134 @@
+"""How much a family of runs looks like the specification. Each source of evidence adds to its log-odds."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from stocktake.induce.specs.families import Family
+from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.specs.vocabulary import Cue, fold, holds_price, kind_of_name
+from stocktake.rules.pairs.cells import Cell
+from stocktake.rules.pairs.model import Pair
+from stocktake.values.quantities import same_value
+
+if TYPE_CHECKING:
+    from stocktake.knowledge.base import KnownProduct
+
+_PRIOR = -3.0
+_CUES = {Cue.AGAINST: -5.0, Cue.NONE: 0.0, Cue.WEAK: 1.0, Cue.STRONG: 3.0}
+_LAYOUTS = {"table": 1.5, "terms": 1.5, "rows": 0.5, "alternating": 0.0, "lines": 0.0, "aligned": 1.5, "json": 0.5}
+_FEWEST_TO_TELL_REPETITION = 3
+_SENTENCE = re.compile(r"[!。！]|[a-z]{3}\. [A-Z]|[a-z]{5}\.$")
+_MOST_PAIRS_WEIGHED = 600
+
+
+def weigh(family: Family, pages: Sequence[SpecPage], known_names: Collection[str]) -> None:
+    """`known_names` are the knowledge base's, folded."""
+    pairs = [pair for run in family.runs for pair in run.pairs]
+    pairs = pairs[:: 1 + len(pairs) // _MOST_PAIRS_WEIGHED]
+    family.evidence = {
+        "prior": _PRIOR,
+        "structure": _structure(family, pairs),
+        "headings": _CUES[family.cue],
+        "names": _names(pairs),
+        "repetition": _repetition(family, pages),
+        "knowledge": _knowledge(family, pairs, known_names),
+    }
+
+
+def _share(pairs: Sequence[Pair], test: Callable[[Pair], object]) -> float:
+    return sum(1 for pair in pairs if test(pair)) / len(pairs)
+
+
+def _structure(family: Family, pairs: list[Pair]) -> float:
+    runs = family.runs
+    count = sum(len(run.pairs) for run in runs)
+    distinct = sum(len(family.keys_on(page)) for page in family.by_page)
+    layout = sum(_LAYOUTS[run.reading.layout] * len(run.pairs) for run in runs) / count
+    strays = sum(run.reading.strays for run in runs)
+    wide = sum(len(run.pairs) for run in runs if run.reading.wide) / count
+    # Reviews and related products say the same names again and again on one page.
+    restated = 1 - sum(family.names.values()) / distinct
+    return (
+        0.8 * math.log2(min(distinct / len(family.by_page), 40))
+        + layout
+        + 0.5 * _share(pairs, lambda pair: pair.declared and pair.name_cell)
+        - 1.5 * strays / (strays + count)
+        - 2 * wide
+        - 8 * max(0.0, restated - 0.15)
+        - 6 * _share(pairs, _is_implausible)
+        - 2 * _share(pairs, lambda pair: len(pair.value) > 150)
+    )
+
+
+def _is_implausible(pair: Pair) -> bool:
+    if _is_no_name(pair.name) or (len(pair.value) < 60 and holds_price(pair.value)):
+        return True
+    if (pair.row is not None and pair.row.control) or any(cell.control for cell in pair.value_cells):
+        return True
+    return (not pair.declared and _leads_away(pair.name_cell or pair.row)) or any(map(_is_picker, pair.value_cells))
+
+
+@lru_cache(maxsize=50_000)
+def _is_no_name(name: str) -> bool:
+    digits = sum(character.isdigit() for character in name)
+    wordy = len(name) > 60 or name.count(" ") > 8 or _SENTENCE.search(name) is not None
+    return wordy or 3 * digits > len(name) or (name[0].isdigit() and " " in name[:3]) or holds_price(name)
+
+
+def _leads_away(cell: Cell | None) -> bool:
+    if cell is None:
+        return False
+    around = [*cell.chain(), *[parent for parent, _ in zip(cell.ancestors(), range(3), strict=False)]]
+    return any(inner.tag in ("a", "button") for inner in around)
+
+
+def _is_picker(cell: Cell) -> bool:
+    return cell.tag == "button" or sum(inner.tag == "button" for inner in cell.descendants()) > 1
+
+
+def _names(pairs: list[Pair]) -> float:
+    kinds = Counter(kind_of_name(pair.name) for pair in pairs)
+    attributes, offer, foreign = (kinds[kind] / len(pairs) for kind in ("attribute", "offer", "foreign"))
+    return 2.5 * min(1.0, 2 * attributes) - 8 * max(0.0, offer - 0.25) - 7 * max(0.0, foreign - 0.1)
+
+
+def _repetition(family: Family, pages: Sequence[SpecPage]) -> float:
+    """Names repeat across pages while values vary."""
+    if family.constant:
+        return -4.0
+    if len(pages) < _FEWEST_TO_TELL_REPETITION:
+        return 0.5
+    present = len(family.by_page)
+    if present == 1:
+        return -1.0
+    repeated = sum(count for count in family.names.values() if count > 1) / family.names.total()
+    copies = Counter(key for page in family.by_page for key in family.keys_on(page))
+    fixed = sum(count for count in copies.values() if count >= max(3, 0.8 * present)) / copies.total()
+    return 3 * repeated - 1.5 - 6 * max(0.0, fixed - 0.5)
+
+
+def _knowledge(family: Family, pairs: list[Pair], known_names: Collection[str]) -> float:
+    named = _share(pairs, lambda pair: fold(pair.name) in known_names)
+    agreeing = total = 0
+    for page, runs in family.by_page.items():
+        if page.product and len(pairs) > 1:
+            agreeing += agreement([pair for run in runs for pair in run.pairs], page.product)
+            total += max(3, len(page.product.features))
+    return 1.5 * min(1.0, 2 * named) + (3 * min(1.0, 2 * agreeing / total) if total else 0.0)
+
+
+def agreement(pairs: Iterable[Pair], product: KnownProduct) -> int:
+    """How many of the product's known values are among the pairs."""
+    values = {pair.value for pair in pairs if len(pair.value) < 200}
+    folded = set(map(fold, values))
+    quantities = [value for value in values if len(value) < 30 and value[:1].isdigit()]
+    return sum(
+        fold(known) in folded or (known[:1].isdigit() and any(same_value(known, value) for value in quantities))
+        for known in product.features.values()
+    )

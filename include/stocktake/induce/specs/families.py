@@ -1,0 +1,103 @@
+"""Runs that fill the same slot of a template, gathered across pages."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from stocktake.induce.specs.runs import Key, Run, SpecPage
+from stocktake.induce.specs.vocabulary import Cue
+from stocktake.rules.pairs.cells import Cell
+
+_NUMBERS = re.compile(r"\d+")
+_MARKS_IN_A_PLACE = 3
+_FEWEST_TO_TELL_CONSTANT = 3
+
+
+@dataclass(eq=False)
+class Family:
+    place: Hashable
+    cue: Cue
+    constant: bool  # The same words stand on nearly every page.
+    runs: list[Run] = field(default_factory=list)
+    evidence: dict[str, float] = field(default_factory=dict)  # Log-odds of being the specification, by source.
+
+    @property
+    def score(self) -> float:
+        return sum(self.evidence.values())
+
+    @cached_property
+    def by_page(self) -> dict[SpecPage, list[Run]]:
+        pages: dict[SpecPage, list[Run]] = defaultdict(list)
+        for run in self.runs:
+            pages[run.page].append(run)
+        return dict(pages)
+
+    @cached_property
+    def names(self) -> Counter[str]:
+        """On how many pages each name stands."""
+        return Counter(name for page in self.by_page for name in {name for name, _ in self.keys_on(page)})
+
+    def keys_on(self, page: SpecPage) -> frozenset[Key]:
+        return frozenset().union(*(run.keys for run in self.by_page.get(page, ())))
+
+
+def gather_families(pages: Sequence[SpecPage]) -> list[Family]:
+    runs = [run for page in pages for run in page.runs]
+    places = Places(pages)
+    copies = Counter(keys for page in pages for keys in {run.keys for run in page.runs})
+    place_of = {run: (_kind(run), places.of(run.container)) for run in runs}
+    pages_at = Counter(place for place, _ in {(place_of[run], run.page) for run in runs})
+    families: dict[Hashable, Family] = {}
+    for run in runs:
+        place = place_of[run]
+        constant = copies[run.keys] >= max(_FEWEST_TO_TELL_CONSTANT, 0.8 * pages_at[place], 0.3 * len(pages))
+        constant |= len(pages) == 2 == copies[run.keys]
+        key = (place, run.cue, constant)
+        families.setdefault(key, Family(place, run.cue, constant)).runs.append(run)
+    return list(families.values())
+
+
+def _kind(run: Run) -> str:
+    """Rows and lines shade into each other from page to page."""
+    if run.reading.layout in ("rows", "lines"):
+        return "declared" if 2 * sum(pair.declared for pair in run.pairs) >= len(run.pairs) else "rows"
+    return run.reading.layout
+
+
+class Places:
+    """Names a container by the nearest ids and classes around it that the template, not the product, put there."""
+
+    def __init__(self, pages: Sequence[SpecPage]) -> None:
+        self._marks: dict[Cell, list[str]] = {}
+        counts: Counter[str] = Counter()
+        for page in pages:
+            around = {cell for run in page.runs for cell in (run.container, *run.container.ancestors())}
+            counts.update({mark for cell in around for mark in self._marks_of(cell)})
+        least = 1 if len(pages) < 3 else max(2, len(pages) // 20)
+        self._stable = {mark for mark, count in counts.items() if count >= least}
+
+    def _marks_of(self, cell: Cell) -> list[str]:
+        if cell not in self._marks:
+            marks = ["#" + cell.get("id")] * bool(cell.get("id")) + cell.get("class").split()[:3]
+            self._marks[cell] = [_NUMBERS.sub("", mark) for mark in marks]
+        return self._marks[cell]
+
+    def mark(self, cell: Cell) -> str:
+        return next((mark for mark in self._marks_of(cell) if mark in self._stable), "")
+
+    def of(self, container: Cell) -> tuple[str, ...]:
+        steps = [f"{container.tag} {self.mark(container)}"]
+        marks = 0
+        for cell in container.ancestors():
+            if mark := self.mark(cell) if cell.tag not in ("body", "html") else "":
+                steps.append(mark)
+                marks += 1
+                if marks == _MARKS_IN_A_PLACE:
+                    break
+            elif not marks and cell.tag != "tbody":
+                steps.append(cell.tag)
+        return tuple(steps)
