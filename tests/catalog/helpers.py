@@ -7,6 +7,7 @@ from decimal import Decimal
 from stocktake.catalog.database import open_catalog, rebuild
 from stocktake.catalog.publish import publish_day
 from stocktake.catalog.records import Observation, RecordWriter
+from stocktake.cli import main
 from stocktake.record import Record, Spec, Variant
 from stocktake.values.quantities import parse_value
 
@@ -68,3 +69,9 @@ def rows(store, query):
     rebuild(store)
     with open_catalog(store) as catalog:
         return catalog.execute(query).fetchall()
+
+
+def command(store, capsys, *words):
+    """The exit status, and all that the command printed."""
+    status = main([*map(str, words), "--home", store.location])
+    return status, "".join(capsys.readouterr())

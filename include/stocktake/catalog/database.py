@@ -15,7 +15,10 @@ import duckdb
 
 from stocktake import __version__
 from stocktake.catalog import tables
+from stocktake.catalog.comments import add_comments
+from stocktake.catalog.decisions import Pair, Verdict, read_decisions
 from stocktake.catalog.engine import Connection, connect, literal, working
+from stocktake.catalog.facets import update_facets
 from stocktake.catalog.manifest import Day, published_sites, read_days
 from stocktake.catalog.runs import run_keys
 from stocktake.errors import InputError
@@ -27,22 +30,29 @@ KEY = "catalog.duckdb"
 _RECEIPT = "catalog.json"  # What the database was built from, and its checksum.
 _LOGS = (f"{KEY}.wal", f"{KEY}.wal.checkpoint", f"{KEY}.wal.recovery")
 _ATTEMPTS = 5
-# An old storage format lets older clients in. Small row groups keep memory flat when rows are wide.
-_FORMAT = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 16384"
+# The oldest format in which a log names its database: before it, an analyst's stale log is replayed into the new file.
+# Small row groups keep memory flat when rows are wide.
+_FORMAT = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384"
 
 
 @dataclass(frozen=True)
 class _Sources:
     days: dict[str, list[Day]]
     runs: list[str]
+    decisions: dict[Pair, Verdict]
 
     @classmethod
     def of(cls, store: Store) -> _Sources:
-        return cls({site: read_days(store, site) for site in published_sites(store)}, run_keys(store))
+        days = {site: read_days(store, site) for site in published_sites(store)}
+        return cls(days, run_keys(store), read_decisions(store))
 
     def receipt(self) -> dict[str, Any]:
-        sites = {site: _digest(days) for site, days in self.days.items()}
-        return {"schema": _digest((__version__, _schema())), "sites": sites, "runs": _digest(self.runs)}
+        return {
+            "schema": _digest((__version__, duckdb.__version__, _schema())),
+            "sites": {site: _digest(days) for site, days in self.days.items()},
+            "runs": _digest(self.runs),
+            "decisions": _digest(self.decisions),
+        }
 
 
 def rebuild(store: Store) -> Path:
@@ -90,31 +100,47 @@ def _update(store: Store, sources: _Sources) -> None:
     if held == wanted:
         _remove_logs(store)
         return
-    usable = held is not None and held["schema"] == wanted["schema"]
-    loaded: dict[str, str] = held["sites"] if held and usable else {}
-    kept = {site for site, digest in loaded.items() if wanted["sites"].get(site) == digest}
+    if held and (held["schema"] != wanted["schema"] or _is_lone_site_changed(held, wanted)):
+        held = None
     with store.writing(KEY) as draft:
-        if usable and (kept or not wanted["sites"]):
+        if held:
             shutil.copyfile(store.local(KEY), draft)
-        _build(store, sources, draft, kept, outdated=sorted(loaded.keys() - kept))
+        with working("build the database") as connection:
+            _attach(connection, draft, _FORMAT)
+            _build(connection, store, sources, held)
         # Should we die before the swap, the checksum will not fit, and the next build starts afresh.
         store.write_json(_RECEIPT, {**wanted, "checksum": _checksum(draft)})
         _remove_logs(store)
 
 
-def _build(store: Store, sources: _Sources, draft: Path, kept: set[str], outdated: list[str]) -> None:
-    is_new = not draft.exists()
-    with working("build the database") as connection:
-        _attach(connection, draft, _FORMAT)
-        if is_new:
-            connection.execute(f"BEGIN; {_schema()}; COMMIT")
-        else:
-            tables.remove_sites(connection, outdated)
-        for site, days in sources.days.items():
-            if site not in kept:
-                tables.add_site(connection, store, site, days)
-        tables.update_runs(connection, store, sources.runs)
-        connection.execute("CHECKPOINT catalog")
+def _is_lone_site_changed(held: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Then nothing in the old file is worth its copying."""
+    return len(wanted["sites"]) <= 1 and held["sites"] != wanted["sites"]
+
+
+def _build(connection: Connection, store: Store, sources: _Sources, held: dict[str, Any] | None) -> None:
+    """Turn what is held, or an empty database, into what the sources say."""
+    wanted = sources.receipt()
+    if held is None:
+        connection.execute(f"BEGIN; {_schema()}")
+        add_comments(connection)
+        connection.execute("COMMIT")
+        held = {"sites": {}, "decisions": None}
+    if outdated := [site for site, digest in held["sites"].items() if wanted["sites"].get(site) != digest]:
+        tables.remove_sites(connection, outdated)
+        connection.execute("CHECKPOINT catalog")  # Frees their space for the new rows.
+    for site, days in sources.days.items():
+        if wanted["sites"][site] != held["sites"].get(site):
+            tables.add_site(connection, store, site, days)
+    sites_changed = held["sites"] != wanted["sites"]
+    if sites_changed:
+        update_facets(connection)
+    if len(sources.days) > 1 and (sites_changed or held["decisions"] != wanted["decisions"]):
+        from stocktake.catalog.matching import update_matches
+
+        update_matches(connection, sources.decisions)
+    tables.update_runs(connection, store, sources.runs)
+    connection.execute("CHECKPOINT catalog")
 
 
 def _held(store: Store) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import json
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -68,6 +69,18 @@ def write_parquet(connection: Connection, query: str, store: Store, key: str) ->
     with store.writing(key) as path:
         options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 4096"
         return one(connection, f"COPY ({query}) TO {literal(path)} ({options})")
+
+
+def insert_rows(connection: Connection, table: str, rows: Iterable[dict[str, Any]]) -> None:
+    """By way of a file, which is far quicker than a statement a row. `rows` may use the connection."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rows.jsonl")
+        with path.open("w", encoding="utf-8", errors="replace") as file:
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        described = connection.execute(f"DESCRIBE {table}").fetchall()
+        columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
+        source = f"read_json({literal(path)}, format = 'newline_delimited', columns = {{{columns}}})"
+        connection.execute(f"INSERT INTO {table} BY NAME FROM {source}")
 
 
 def one(connection: Connection, query: str) -> Any:

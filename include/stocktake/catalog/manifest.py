@@ -18,7 +18,7 @@ class Day:
     complete, incomplete: the products as extracted, without and with an error or a stale field. The record.
     filled: the incomplete ones, with their gaps filled from the day before.
     offers, contents, changes: how the day differs from the day before.
-    known: what the knowledge base says about the products.
+    known: the features that the knowledge base has and the products lack.
     """
 
     day: date

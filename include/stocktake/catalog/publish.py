@@ -7,8 +7,10 @@ from datetime import date
 
 from stocktake.catalog import differences, gaps
 from stocktake.catalog.engine import Connection, one, scan, working, write_parquet
+from stocktake.catalog.known import missing_features_query
 from stocktake.catalog.manifest import Day, new_key, read_days, write_days
 from stocktake.errors import StocktakeError
+from stocktake.knowledge.base import KnowledgeBase
 from stocktake.storage.store import Store
 
 
@@ -20,10 +22,11 @@ def publish_day(
     *,
     rules_version: str | int | None,
     stale_fields: Collection[str] = (),
+    knowledge: KnowledgeBase | None = None,
 ) -> int:
     """Publish or replace a day, whole or not at all, and count its products. The caller holds the site's lock.
 
-    The files under `record_keys` are not needed afterwards.
+    The files under `record_keys` are not needed afterwards. `knowledge` feeds the view `missing_features`.
     """
     if not record_keys:
         raise StocktakeError(f"{site_name} has no records to publish for {day}")
@@ -38,6 +41,8 @@ def publish_day(
             changed = writer.derive(ordered[position], ordered[position - 1] if position else None)
             if not changed and ordered[position] is not published:
                 break  # Later days rest on this one's products alone.
+        if knowledge and published is ordered[-1]:
+            writer.compare(published, knowledge)
     write_days(store, site_name, ordered)
     return published.products
 
@@ -82,6 +87,10 @@ class _Writer:
         for kind, query in differences.difference_queries(self._connection, day.day, now, before).items():
             self._write(day, kind, query)
         return changed
+
+    def compare(self, day: Day, knowledge: KnowledgeBase) -> None:
+        products = scan(self._store, day.product_keys)
+        self._write(day, "known", missing_features_query(self._connection, products, knowledge))
 
     def _write(self, day: Day, kind: str, query: str) -> None:
         day.files[kind] = new_key(self._site, day.day, kind)

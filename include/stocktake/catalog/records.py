@@ -60,6 +60,7 @@ class Observation:
     observed_at: datetime
     seen: bool  # False: carried from an earlier day without a visit.
     digest: str
+    stale_fields: Sequence[str] = ()  # Set by publishing, never by the writer.
 
 
 class RecordWriter:
@@ -97,7 +98,7 @@ def read_observations(path: str | Path) -> Iterator[Observation]:
             if version > FORMAT_VERSION:
                 raise StorageError(f"{path} was written by a newer Stocktake (format {version}); upgrade")
             for group in range(file.num_row_groups):  # One by one: Arrow would otherwise read far ahead.
-                for batch in file.iter_batches(BATCH_ROWS, [group], SCHEMA.names, use_threads=False):
+                for batch in file.iter_batches(BATCH_ROWS, [group], use_threads=False):
                     yield from map(_observation, batch.to_pylist())
     except pa.ArrowInvalid as error:
         raise StorageError(f"{path} is damaged: {error}") from error
@@ -169,6 +170,7 @@ def _storable(value: Any) -> Any:
 
 def _observation(row: dict[str, Any]) -> Observation:
     sighting = {name: row.pop(name) for name, _ in _SIGHTING}
+    sighting["stale_fields"] = tuple(row.pop("stale_fields", ()))
     for variant in row["variants"]:
         del variant["variant_id"]
         variant["options"] = dict(variant["options"])

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from stocktake.catalog.differences import OFFER_ROWS
-from stocktake.catalog.engine import Connection, literal, scan, text_list
+from stocktake.catalog.engine import Connection, insert_rows, literal, scan, text_list
+from stocktake.catalog.facets import count_features
 from stocktake.catalog.manifest import Day
 from stocktake.catalog.runs import read_run
 from stocktake.storage.store import Store
@@ -16,7 +14,7 @@ from stocktake.storage.store import Store
 _CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)[-1] AS category"
 _END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
 _SITE_TABLES = ("products", "specs", "attributes", "variants", "published_days", "changes", "internal.offers",
-                "internal.contents")  # fmt: skip
+                "internal.contents", "internal.features", "internal.identities", "internal.known")  # fmt: skip
 
 
 def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
@@ -26,6 +24,8 @@ def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
 
 def add_site(connection: Connection, store: Store, site: str, days: list[Day]) -> None:
     queries = {**_past(store, days), **_present(store, site, days[-1])}
+    if known := days[-1].keys("known"):
+        queries["internal.known"] = f"FROM {scan(store, known)}"
     for table, query in queries.items():
         connection.execute(f"INSERT INTO {table} BY NAME SELECT {literal(site)} AS site, * FROM ({query})")
 
@@ -35,18 +35,9 @@ def update_runs(connection: Connection, store: Store, keys: Sequence[str]) -> No
     held = {key for (key,) in connection.execute("SELECT key FROM internal.runs").fetchall()}
     if gone := held.difference(keys):
         connection.execute(f"DELETE FROM internal.runs WHERE key IN (SELECT unnest({text_list(gone)}))")
-    if not (new := [key for key in keys if key not in held]):
-        return
-    described = connection.execute("DESCRIBE internal.runs").fetchall()
-    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "runs.jsonl")
-        with path.open("w", encoding="utf-8", errors="replace") as file:
-            for key in new:
-                if run := read_run(store, key):
-                    print(json.dumps({**run.to_dict(), "key": key}, ensure_ascii=False), file=file)
-        source = f"read_json({literal(path)}, format = 'newline_delimited', columns = {{{columns}}})"
-        connection.execute(f"INSERT INTO internal.runs BY NAME FROM {source}")
+    if new := [key for key in keys if key not in held]:
+        runs = ({**run.to_dict(), "key": key} for key in new if (run := read_run(store, key)))
+        insert_rows(connection, "internal.runs", runs)
 
 
 def _past(store: Store, days: list[Day]) -> dict[str, str]:
@@ -88,4 +79,6 @@ def _present(store: Store, site: str, day: Day) -> dict[str, str]:
             SELECT * EXCLUDE (parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency) FROM (
                 SELECT product_id, currency AS parent_currency, generate_subscripts(variants, 1) AS ordinal,
                     unnest(variants, recursive := true) FROM {rows})""",
+        "internal.features": count_features(site),
+        "internal.identities": f"SELECT product_id, hash(name, brand, gtin, mpn, specs) AS digest FROM {rows}",
     }

@@ -1,0 +1,1 @@
+"""The catalog in other people's formats."""
