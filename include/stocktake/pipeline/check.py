@@ -61,7 +61,7 @@ def _judge(job: Job, attempt: Attempt) -> Verdict:
     places = _places(job, now.fields["name"].panel)
     verdict = assess(job.site, now, None if job.accept else normal, accuracy_of(job, rules, witnesses), places)
     example_checks, verdict.warnings, now.examples = check_examples(job, rules, normal.examples if normal else {})
-    verdict.checks += example_checks
+    verdict.checks[:0] = example_checks
     _check_selectors(job, now, witnesses, verdict)
     pages = judge(verdict.checks, job.site.name, f"{job.day} attempt {attempt.number + 1}")
     folder = data_docs_folder(job.site.name, job.day)
@@ -81,7 +81,7 @@ def _check_selectors(job: Job, now: Profile, witnesses: Sequence[Witness], verdi
         if rule.mode == "set":
             filled = now.fields[rule.field].filled
             says = f"{told} gives a value for {filled} of {now.products} products"
-            verdict.checks.append(Check(f"override_{number}", rule.field, filled, says, least=1))
+            verdict.checks.insert(0, Check(f"override_{number}", rule.field, filled, says, least=1))
         elif witnesses and not any(_matches(CompiledRule(rule), witness) for witness in witnesses):
             verdict.warnings.append(f"{told} matches none of the {len(witnesses)} pages that were checked")
 

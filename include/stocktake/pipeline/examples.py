@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from stocktake.errors import PageError
+from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
 from stocktake.page.document import Document
 from stocktake.page.tree import collapse
 from stocktake.pipeline.job import Job
 from stocktake.pipeline.overrides import EXAMPLES_OPTION, examples_key, examples_of
 from stocktake.quality.checks import Check
+from stocktake.quality.evidence import parsed
 from stocktake.record import Record
 from stocktake.rules.model import Rule, RuleSet
 from stocktake.sites.model import Override
@@ -70,8 +70,6 @@ def check_examples(
 
 
 def _induce(job: Job, field: str, last_values: dict[str, str]) -> list[Rule]:
-    from stocktake.induce.fields.rules import rules_for_examples
-
     examples = examples_of(job.site, field)
     shown = [
         (document, last_values.get(_id(example), str(example.example)))
@@ -79,17 +77,24 @@ def _induce(job: Job, field: str, last_values: dict[str, str]) -> list[Rule]:
         if document
     ]
     places = range(0, len(job.pages), max(1, len(job.pages) // _POOL_PAGES))
-    pool = [document for place in places if (document := _document(job, place))]
-    return rules_for_examples(field, shown, pool) if shown else []
+    pool = [document for place in places if (document := parsed(job.pages[place]))]
+    return _rules_for(field, shown, pool) if shown else []
+
+
+def _rules_for(field: str, shown: list[tuple[Document, str]], pool: Sequence[Document] = ()) -> list[Rule]:
+    from stocktake.induce.fields.rules import rules_for_examples
+
+    try:
+        return rules_for_examples(field, shown, pool)
+    except InputError:  # The value is not on the page, which the example's check reports.
+        return []
 
 
 def _was_changed(example: Override, document: Document, record: Record) -> bool:
     """The shop changed the value, rather than the rule its aim: the old one is gone, or is now the regular price."""
-    from stocktake.induce.fields.rules import rules_for_examples
-
     if example.field == "price" and record.regular_price and _same("price", record.regular_price, str(example.example)):
         return True
-    return not rules_for_examples(example.field, [(document, str(example.example))])
+    return not _rules_for(example.field, [(document, str(example.example))])
 
 
 def _documents(job: Job, examples: list[Override]) -> list[Document | None]:
@@ -101,15 +106,8 @@ def _documents(job: Job, examples: list[Override]) -> list[Document | None]:
         for place, entry in enumerate(job.pages.entries())
         for key in wanted & {_page_key(entry.url or ""), _page_key(job.pages.row(place).source or ""), entry.product_id}
     }
-    return [_document(job, places.get(_page_key(str(example.page)))) for example in examples]
-
-
-def _document(job: Job, place: int | None) -> Document | None:
-    if place is not None:
-        with suppress(PageError):
-            document = Document(job.pages[place])
-            return document if document.root is not None else None
-    return None
+    found = [places.get(_page_key(str(example.page))) for example in examples]
+    return [None if place is None else parsed(job.pages[place]) for place in found]
 
 
 def _page_key(page: str) -> str:

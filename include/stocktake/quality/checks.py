@@ -9,6 +9,7 @@ Outcome = Literal["passed", "failed", "unknown"]
 
 # A value of one of these is wrong when the value of its key is.
 DEPENDENT_FIELDS = {"price": ("regular_price", "currency", "variants"), "specs": ("attributes",)}
+_CAUSES_TOLD = 4
 
 
 @dataclass
@@ -56,7 +57,12 @@ class Verdict:
 
     @property
     def reason(self) -> str | None:
-        return "; ".join(dict.fromkeys(c.says for c in self.checks if c.outcome == self.status != "passed")) or None
+        deciding = [check for check in self.checks if check.outcome == self.status != "passed"]
+        deciding.sort(key=lambda check: check.is_drift and check.field not in {None, "specs", "price"})
+        causes = list(dict.fromkeys(check.says for check in deciding))
+        if len(causes) > _CAUSES_TOLD + 1:
+            causes[_CAUSES_TOLD:] = [f"and {len(causes) - _CAUSES_TOLD} more checks {self.status}"]
+        return "; ".join(causes) or None
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Verdict:

@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
 from rapidfuzz import fuzz
 
-from stocktake.quality.evidence import Witness, alike_names
+from stocktake.quality.evidence import Witness
+from stocktake.quality.facts import alike_names
 from stocktake.record import Record, Spec
 
 _SURE = 0.8  # The confidence from which a page judged alone counts as evidence.
@@ -60,13 +62,14 @@ class PairEstimate:
 def estimate_pairs(witnesses: Sequence[Witness], records: Sequence[Record], min_pages: int) -> PairEstimate:
     """A knowledge base lists only some of a page's pairs, so the annotation completes it, if it agrees with it."""
     with_facts = [witness for witness in witnesses if witness.facts]
-    facts = [_stands_in(fact, witness.annotated) for witness in with_facts for fact in witness.facts]
+    found = [_value_in(fact, witness.annotated) for witness in with_facts for fact in witness.facts]
     has_knowledge = len(with_facts) >= min_pages
-    annotation_holds = not has_knowledge or sum(facts) >= _TRUSTED_ANNOTATION * len(facts)
+    annotation_holds = not has_knowledge or sum(found) >= _TRUSTED_ANNOTATION * len(found)
+    names = {_key(spec.name) for witness in witnesses for spec in witness.annotated}
     tally = Tally()
     for witness, record in zip(witnesses, records, strict=True):
         if annotation_holds:
-            _tally_annotated(tally, witness, record)
+            _tally_annotated(tally, witness, record, names)
         elif witness.facts:
             _tally_known(tally, witness, record)
     if tally.pages < min_pages:
@@ -76,22 +79,21 @@ def estimate_pairs(witnesses: Sequence[Witness], records: Sequence[Record], min_
     return PairEstimate(tally, " and ".join(sources))
 
 
-def _tally_annotated(tally: Tally, witness: Witness, record: Record) -> None:
-    if not witness.annotated and not witness.facts:
-        return  # The annotation is silent, which shows nothing about what the rules found.
-    missed_facts = [fact for fact in witness.facts if not _stands_in(fact, witness.annotated)]
-    # A fact may be told twice on a page, in other words. Its value among the specifications is enough.
-    values = {_key(spec.value) for spec in [*record.specs, *witness.annotated]}
-    expected = _distinct(witness.annotated + [fact for fact in missed_facts if _key(fact.value) not in values])
-    given = _distinct(record.specs)
-    right = sum(_stands_in(spec, expected + witness.facts) for spec in given)
-    tally.add(witness.place, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))
+def _tally_annotated(tally: Tally, witness: Witness, record: Record, names: set[str]) -> None:
+    # A fact may stand outside the specifications, as a brand under the title. It is owed if it stands with them.
+    own_names = {spec.name for spec in witness.annotated}
+    missed = [fact for fact in witness.facts if not _value_in(fact, witness.annotated)]
+    owed: list[Spec] = [fact for fact in missed if _key(fact.name) in names or fact.near & own_names]
+    expected, given = _distinct(witness.annotated + owed), _distinct(record.specs)
+    if expected:  # Where the evidence is silent, that shows nothing about what the rules found.
+        right = sum(_stands_in(spec, [*expected, *witness.facts]) for spec in given)
+        tally.add(witness.place, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))
 
 
 def _tally_known(tally: Tally, witness: Witness, record: Record) -> None:
     """Only pairs that touch a known fact can be judged."""
-    found = sum(_stands_in(fact, record.specs) for fact in witness.facts)
-    names = {_key(fact.name) for fact in witness.facts if not _stands_in(fact, record.specs)}
+    found = sum(_value_in(fact, record.specs) for fact in witness.facts)
+    names = {_key(fact.name) for fact in witness.facts if not _value_in(fact, record.specs)}
     wrong = sum(_key(spec.name) in names or _key(spec.value) in names for spec in record.specs)
     tally.add(witness.place, found, found + wrong, found, len(witness.facts))
 
@@ -124,12 +126,19 @@ def _file(url: str) -> str:
     return urlsplit(url).path.rsplit("/", 1)[-1]
 
 
+@lru_cache(maxsize=65536)
 def _key(text: str) -> str:
     return re.sub(r"[\s,;:|•·]+", "", text.casefold())
 
 
 def _distinct(specs: list[Spec]) -> list[Spec]:
     return list({(_key(spec.name), _key(spec.value)): spec for spec in specs}.values())
+
+
+def _value_in(fact: Spec, specs: Sequence[Spec]) -> bool:
+    """A fact's value is one line of the page, where a pair's may run over several."""
+    value = _key(fact.value)
+    return any(_key(spec.value) == value or (value in _key(spec.value) and spec.name == fact.name) for spec in specs)
 
 
 def _stands_in(spec: Spec, others: Sequence[Spec]) -> bool:

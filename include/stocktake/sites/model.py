@@ -174,7 +174,7 @@ class Quality(Settings):
     min_recall: Share = 0.85
     min_field_agreement: Share = 0.8
     max_product_drop: Share = 0.2
-    max_pairs_drop: Share = 0.25
+    max_pairs_drop: Share = 0.2
     max_empty_rise: Share = 0.15
     max_field_loss: Share = 0.2
     max_price_shift: float = Field(default=0.04, gt=0)

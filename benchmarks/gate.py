@@ -1,0 +1,143 @@
+"""Is the gate honest? Its estimates against the labels, on real sites, with rules that are damaged on purpose.
+
+This is the gate's hardest case, a first night: there is no earlier run to show drift.
+
+    python benchmarks/gate.py [--no-kb] [--only SITE ...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import re
+import tempfile
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from stocktake.catalog.records import Observation, RecordWriter
+from stocktake.extract.product import Extractor
+from stocktake.induce.site import induce_rules
+from stocktake.knowledge.base import KnowledgeBase
+from stocktake.knowledge.read import read_knowledge
+from stocktake.page.page import Page, PageList, PageSet
+from stocktake.quality.accuracy import measure, pair_checks
+from stocktake.quality.evidence import gather, parsed
+from stocktake.quality.sample import choose_products, pages_seen
+from stocktake.record import Record
+from stocktake.rules.model import Rule, RuleSet, xpath
+from stocktake.sites.model import Quality
+
+BAD_F1, GOOD_F1 = 0.8, 0.95
+
+
+@dataclass
+class Trial:
+    damage: str
+    true_f1: float
+    estimated_f1: float
+    outcome: str
+
+
+def damaged(rules: RuleSet) -> Iterator[tuple[str, RuleSet]]:
+    specs = rules.of("specs")
+
+    def with_specs(*changed: Rule) -> RuleSet:
+        return replace(rules, rules=changed)
+
+    def without_names(pattern: str) -> RuleSet:
+        return with_specs(*specs, Rule("specs", mode="exclude", options={"matching": pattern}))
+
+    def on_pages_where(condition: str) -> RuleSet:
+        return with_specs(*(replace(r, selectors=(xpath(f"self::*[{condition}]", *r.selectors),)) for r in specs))
+
+    links = (Rule("name", (xpath("."),)), Rule("value", (xpath("following::a[normalize-space()][1]"),)))
+    pair = Rule("pair", (xpath("(.//a[normalize-space()])[position() < 12]"),), links)
+    yield "none", with_specs(*specs)
+    yield "a few rows", without_names("^[^:]{23}:")
+    yield "wrong block", with_specs(Rule("specs", (xpath("//body"),), (pair,)))
+    yield "half the rows", without_names("^(?:[^:]{2})+:")
+    yield "swapped", with_specs(*map(_swapped, specs))
+    yield "template lost", on_pages_where("string-length(//title) mod 2 = 0")
+
+
+def trials(pages: PageSet, gold: list[dict], knowledge: KnowledgeBase, rules: RuleSet) -> Iterator[Trial]:
+    """`gold` has the labels in the pages' order."""
+    limits = Quality()
+    with tempfile.TemporaryDirectory() as folder:
+        extractor = Extractor(rules)
+        with RecordWriter(path := Path(folder, "records.parquet")) as writer:
+            for place, page in enumerate(pages):
+                record = replace(extractor.extract(page), page_type="product")
+                writer.add(Observation(str(place), record, datetime.now(UTC), True, ""))
+        chosen = choose_products([path], knowledge, pages_seen(rules), "benchmark")
+    witnesses = gather(pages, [(int(place), known) for place, known in chosen.items()], knowledge, rules.locale)
+    documents = [parsed(page) for page in pages]
+    for damage, tried in damaged(rules):
+        extractor = Extractor(tried)
+        records = [extractor.read(document) if document else Record("") for document in documents]
+        accuracy = measure(witnesses, [records[witness.place] for witness in witnesses], limits.min_evidence)
+        checks = list(pair_checks(accuracy, limits))
+        failed = any(check.value is not None and check.value < check.least for check in checks)
+        outcome = "failed" if failed else "unknown" if any(check.value is None for check in checks) else "passed"
+        yield Trial(damage, _true_f1(records, gold), accuracy.pairs.tally.f1, outcome)
+
+
+def _swapped(rule: Rule) -> Rule:
+    field = {"name": "value", "value": "name"}.get(rule.field, rule.field)
+    return replace(rule, field=field, children=tuple(map(_swapped, rule.children)))
+
+
+def _true_f1(records: list[Record], gold: list[dict]) -> float:
+    right = total = 0
+    for record, row in zip(records, gold, strict=True):
+        expected = _keys(row["pairs"])
+        found = _keys((spec.name, spec.value) for spec in record.specs) - (_keys(row.get("optional", [])) - expected)
+        right += len(found & expected)
+        total += len(found) + len(expected)
+    return 2 * right / total
+
+
+def _keys(pairs) -> set[tuple[str, ...]]:
+    fold = unicodedata.normalize
+    return {tuple(re.sub(r"[\s,;|•·:]+", "", fold("NFKC", text).casefold()) for text in pair) for pair in pairs}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data/sites")
+    parser.add_argument("--no-kb", action="store_true")
+    parser.add_argument("--only", nargs="+")
+    options = parser.parse_args()
+    everything: list[Trial] = []
+    for site in sorted(gold.parent for gold in options.data.glob("*/gold.jsonl")):
+        if not options.only or site.name in options.only:
+            pages, gold = load_site(site)
+            knowledge = KnowledgeBase([]) if options.no_kb else read_knowledge(site / "kb.jsonl")
+            found = list(trials(pages, gold, knowledge, induce_rules(pages, knowledge or None)))
+            if not everything:
+                print("| Site | " + " | ".join(trial.damage for trial in found) + " |\n" + "|---" * 7 + "|")
+            cells = (f"{trial.estimated_f1:.2f} / {trial.true_f1:.2f} {trial.outcome}" for trial in found)
+            print(f"| {site.name} | " + " | ".join(cells) + " |", flush=True)
+            everything += found
+    bad = [trial.outcome == "failed" for trial in everything if trial.true_f1 < BAD_F1]
+    good = [trial.outcome == "passed" for trial in everything if trial.true_f1 > GOOD_F1]
+    print(f"\nEstimated / true F1. Failed {sum(bad)} of {len(bad)} runs under {BAD_F1}; ", end="")
+    print(f"passed {sum(good)} of {len(good)} above {GOOD_F1}.")
+
+
+def load_site(site: Path) -> tuple[PageSet, list[dict]]:
+    gold = [json.loads(line) for line in (site / "gold.jsonl").read_text("utf-8").splitlines()]
+    pages = [
+        Page(r["id"], r.get("url"), gzip.decompress((site / f"pages/{r['id']}.html.gz").read_bytes())) for r in gold
+    ]
+    listed = (site / "styles.tsv").read_text("utf-8").splitlines() if (site / "styles.tsv").exists() else []
+    sheets = {url: (site / "styles" / name).read_bytes() for name, url in (line.split("\t") for line in listed)}
+    return PageList(pages, sheets), gold
+
+
+if __name__ == "__main__":
+    main()
