@@ -53,7 +53,7 @@ def _evidence(family: Family, document: Document) -> int:
     slugs, headings, chosen = document.cached(__name__, lambda: _page_identity(document))
     score = 0
     if family.address and (slug := _slug(family.address)) and slugs:
-        score += 4 if slug in slugs else -1
+        score += 4 if slug in slugs else -2
     if family.name and headings:
         name = words_of(family.name)
         likeness = max(len(name & heading) / (len(name | heading) or 1) for heading in headings)

@@ -99,7 +99,7 @@ def _is_variant_list(family: Family) -> bool:
     if len(variants) == 1:
         return bool(family.name or family.address)
     if all(variant.options for variant in variants):
-        return len({tuple(variant.options.items()) for variant in variants}) > 1
+        return 2 * len({tuple(variant.options.items()) for variant in variants}) > len(variants)
     titles = {member.title for member in family.members}
     return None not in titles and len(titles) == len(variants) and all(variant.price for variant in variants)
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from stocktake.extract.variants.names import control_label
 from stocktake.extract.variants.values import as_dict, as_gtin, as_link, as_price, as_text, first_text, objects_of
 from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree
+from stocktake.page.tree import Node, Tree, xpath_literal
 from stocktake.record import Variant
 from stocktake.rules.items import Item, is_node
 from stocktake.values import loose_json
@@ -54,6 +54,12 @@ def _attributes(form: Node, tree: Tree) -> dict[str, Attribute]:
         options = tree.select(select, ".//option[@value != '']")
         shown = {tree.attribute(option, "value") or "": tree.text(option) for option in options}
         found[key] = (control_label(select, tree) or _name_in(key), _without_notes(shown))
+    for radio in tree.select(form, ".//input[@type='radio'][starts-with(@name, 'attribute_')]"):
+        key, stored = tree.attribute(radio, "name") or "", tree.attribute(radio, "value") or ""
+        labels = tree.select(form, f".//label[@for={xpath_literal(tree.attribute(radio, 'id') or '')}]")
+        for label in (labels or tree.select(radio, "parent::label"))[:1]:
+            _, shown = found.setdefault(key, (_name_in(key), {}))
+            shown.setdefault(stored, _without_notes({stored: tree.text(label) or stored})[stored])
     return found
 
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
-from stocktake.induce.pagetype.features import page_features
-from stocktake.induce.pagetype.model import shipped_model
+from stocktake.induce.pagetype.features import Features, page_features
+from stocktake.induce.pagetype.model import Scorer, load_scorers
 from stocktake.page.document import Document
 from stocktake.record import PageType
+
+MODEL_FILE = Path(__file__).with_name("model.json")
+# These repeat the product's whole page above a form, so only the address tells them from it.
+_REVIEWS_OF_A_PRODUCT = re.compile(r"^[^?#]*//[^/?#]+/[^?#]+/reviews?/(?:add|new|create|write)/?(?:[?#]|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +24,12 @@ class PageVerdict:
 
 def classify_page(document: Document) -> PageVerdict:
     """Raises PageError for a page that cannot be parsed."""
-    return document.cached(PageVerdict, lambda: _judge(document))
+    if _REVIEWS_OF_A_PRODUCT.search(document.url or ""):
+        return PageVerdict("other", 0.0)
+    return document.cached(PageVerdict, lambda: verdict_of(page_features(document), load_scorers(MODEL_FILE)))
 
 
-def _judge(document: Document) -> PageVerdict:
-    features, model = page_features(document), shipped_model()
+def verdict_of(features: Features, model: dict[str, Scorer]) -> PageVerdict:
     product = model["product"].probability(features)
     if product >= 0.5:
         return PageVerdict("product", product)

@@ -39,7 +39,7 @@ def page_features(document: Document) -> Features:
         "shape": view.heading() | view.text() | view.teasers() | view.prices() | view.pictures() | view.controls(),
         "name": view.names(),
         "word": view.words(),
-        "markup": _markup(root),
+        "markup": _markup(root, is_empty=len(outline.text) < 200),
         "url": _address(document.url, heading),
     }
     return {f"{source}_{name}": float(value) for source, group in groups.items() for name, value in group.items()}
@@ -63,8 +63,12 @@ class _View:
         self._title_links = [link for link in outline.links if link.end - link.start >= _TITLE_LENGTH]
         for link in {*self._picture_links, *self._title_links}:
             above: Part | None = link
-            while above and not above.teasers:
-                above.teasers, above = 1, above.parent
+            while above and not above.is_teaser:
+                above.is_teaser, above = True, above.parent
+        for link in outline.links:  # In a list or a table, even a short link names its row.
+            for above in (link.parent, link.parent and link.parent.parent):
+                if above and above.tag in {"li", "tr"} and link.start == above.start:
+                    above.is_teaser = True
 
     def heading(self) -> Features:
         heading, text = self._heading, self._outline.text
@@ -86,10 +90,11 @@ class _View:
     def text(self) -> Features:
         outline = self._outline
         lines = [len(line) for line in outline.text[self._origin :].split("\n")]
-        rows = [row for row in self._tags["tr"] if len(row.element) == 2 and not row.teasers]
-        bullets = [item for item in self._tags["li"] if not item.teasers and not item.link and _size(item) > 20]
+        rows = [row for row in self._tags["tr"] if len(row.element) == 2 and not row.is_teaser]
+        bullets = [item for item in self._tags["li"] if not item.is_teaser and not item.link and _size(item) > 20]
         return {
             "text": log1p(self._length),
+            "empty": len(outline.text) < 25 and not outline.links and not outline.heading,
             "prose_share": sum(length for length in lines if length > 160) / self._length,
             "prose_lines": log1p(sum(length > 160 for length in lines)),
             "pairs": log1p(len(rows) + len(self._tags["dt"])),
@@ -115,6 +120,8 @@ class _View:
         own = [part for part in prices if not self._in_card(part)]
         carded = [part for part in prices if self._in_card(part)]
         repeats = Counter(part.path for part in prices)
+        crowd = Counter(owners)
+        own = [part for part in own if crowd[part] <= 3]  # Many in one element are a list without wrappers.
         single = [part for part in prices if repeats[part.path] <= 2]
         first = min((part for part in prices if part.start >= self._origin), key=lambda part: part.start, default=None)
         return {
@@ -123,10 +130,11 @@ class _View:
             "own_price_distance": self._distance(own),
             "single_price_distance": self._distance(single),
             "own_single_price_distance": self._distance(part for part in own if repeats[part.path] <= 2),
+            "lone_price_distance": self._distance(part for part in own if _size(part) < 32),
             "own_price_block": self._block(own),
             "first_price_repeats": log1p(repeats[first.path]) if first else 0,
             "first_price_is_own": first in own,
-            "price_series": log1p(max(repeats.values(), default=0)),
+            "price_series": log1p(max([*repeats.values(), *crowd.values()], default=0)),
             "card_prices": log1p(len(carded)),
             "card_price_distance": self._distance(part for part in carded if part.start >= self._origin),
             "card_price_span": self._span(carded),
@@ -229,7 +237,7 @@ class _View:
         """Whether it belongs with a link to another page rather than with the heading."""
         if part.link:
             return True
-        while part.parent and not part.teasers and not part.holds_heading:
+        while part.parent and not part.is_teaser and not part.holds_heading:
             part = part.parent
         return not part.holds_heading and _size(part) < _CARD_LENGTH
 
@@ -248,7 +256,7 @@ def _is_bare_amount(part: Part, outline: Outline) -> bool:
     return len(part.element) == 0 and _size(part) < 25 and bool(re.search("[1-9]", outline.text[part.start : part.end]))
 
 
-def _markup(root: HtmlElement) -> Features:
+def _markup(root: HtmlElement, is_empty: bool) -> Features:
     types = Counter(address.rstrip("/ ").rsplit("/", 1)[-1] for address in _ITEM_TYPES(root))
     for script in root.iter("script"):
         if "ld+json" in (script.get("type") or ""):
@@ -257,12 +265,15 @@ def _markup(root: HtmlElement) -> Features:
         (meta.get("property") or meta.get("name") or "").lower(): meta.get("content") for meta in root.iter("meta")
     }
     kind = (metas.get("og:type") or "").lower()
+    one_product = 0 < types["Product"] <= 2 or types["ProductGroup"] == 1
+    og_product = "product" in kind and "group" not in kind
     return {
-        "one_product": 0 < types["Product"] <= 2 or types["ProductGroup"] == 1,
+        "one_product": one_product,
+        "product_of_empty_page": is_empty and (one_product or og_product),
         "many_products": types["Product"] > 2 and not types["ProductGroup"],
         "list": not _LISTS.isdisjoint(types),
         "writing": not _WRITINGS.isdisjoint(types),
-        "og_product": "product" in kind and "group" not in kind,
+        "og_product": og_product,
         "og_article": kind == "article",
         "og_price": "product:price:amount" in metas or "og:price:amount" in metas,
         "next_page": any(link.get("rel") in {"next", "prev"} for link in root.iter("link")),

@@ -17,6 +17,9 @@ _QUOTED_IN_TITLE = etree.XPath(
     "//body//text()[string-length() > 7 and string-length() < 400][string-length(normalize-space()) > 7]"
     "[contains($title, substring(normalize-space(), 1, 40))][not(ancestor::a or ancestor::script or ancestor::svg)]"
 )
+_TITLE = etree.XPath(
+    "string((//title[not(ancestor::svg)] | /html[not(head/title)]//meta[@property='og:title']/@content)[1])"
+)
 _RANK_WEIGHTS = {"h1": 1.0, "h2": 0.6, "h3": 0.45}
 _LONGEST = 400
 _CONVINCING = 0.3
@@ -39,14 +42,16 @@ def overlap(first: frozenset[str], second: frozenset[str]) -> float:
 
 def find_heading(root: HtmlElement) -> Heading:
     """The heading most like the <title>; on pages that have none, the text that the title quotes."""
-    title = collapse(root.findtext(".//title") or "")
+    title = collapse(str(_TITLE(root)))
     title_words = words_of(title)
     best, best_score = Heading(None, title_words, 0.0), 0.0
     for element in root.iter("h1", "h2", "h3"):
         words = words_of(" ".join(element.itertext())[:_LONGEST])
         if words:
             agreement = overlap(words, title_words)
-            score = (agreement + (0.25 if element.tag == "h1" else 0.02)) * _RANK_WEIGHTS[element.tag]
+            score = (agreement + (0.25 if element.tag == "h1" else 0.02) + min(len(words), 5) / 200) * _RANK_WEIGHTS[
+                element.tag
+            ]
             score *= _link_discount(element)
             if score > best_score:
                 best, best_score = Heading(element, words, agreement), score

@@ -1,4 +1,4 @@
-"""The shipped model: for each question, a linear score plus boosted trees, stored as JSON."""
+"""Small yes-or-no models: a linear score plus boosted trees, stored as JSON."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from math import tanh
 from pathlib import Path
 from typing import Any
 
-MODEL_FILE = Path(__file__).with_name("model.json")
 MODEL_VERSION = 1
 
 Tree = Any  # A leaf's score, or [feature, threshold, the tree for at most that, the tree for more].
@@ -32,9 +31,9 @@ class Scorer:
 
 
 @cache
-def shipped_model() -> dict[str, Scorer]:
-    """`product` asks whether a page is a product; `listing`, whether one that is not is a listing."""
-    stored = json.loads(MODEL_FILE.read_text(encoding="utf-8"))
-    if stored["version"] != MODEL_VERSION:
-        raise ValueError(f"{MODEL_FILE} has version {stored['version']}, not {MODEL_VERSION}")
-    return {question: Scorer(**stored[question]) for question in ("product", "listing")}
+def load_scorers(path: Path) -> dict[str, Scorer]:
+    """A model file's scorers, by the question that each answers."""
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    if (version := stored.pop("version")) != MODEL_VERSION:
+        raise ValueError(f"{path} has version {version}, not {MODEL_VERSION}")
+    return {question: Scorer(**scorer) for question, scorer in stored.items()}

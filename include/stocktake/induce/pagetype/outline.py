@@ -33,7 +33,7 @@ class Part:
     link: Part | None  # The link to another page in which it lies.
     start: int
     end: int = 0
-    teasers: int = 0  # Links inside it that show a picture or a title.
+    is_teaser: bool = False  # It holds a link that shows a picture or a title.
     holds_heading: bool = False
 
 
