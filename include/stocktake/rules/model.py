@@ -36,7 +36,7 @@ class Rule:
 
     __pydantic_config__ = _NO_UNKNOWN_KEYS
 
-    field: str  # A record's field, a part such as `pair` or `value`, or an RDF predicate.
+    field: str  # A record's field, a part such as `pair` or `value`, an RDF predicate, or "" for an RDF root.
     selectors: tuple[Selector, ...] = ()  # Their results are concatenated. With none, the parent's item.
     children: tuple[Rule, ...] = ()  # Evaluated inside each result.
     identifier: tuple[Selector, ...] = ()  # The first value names the result; a result with no name is dropped.
@@ -47,6 +47,11 @@ class Rule:
     origin: Origin = "induced"
     confidence: float = 1.0
     options: dict[str, Option] = default(default_factory=dict)  # For whoever reads the results, such as a decimal mark.
+    # Only RDF scrapers use the rest.
+    more_fields: tuple[str, ...] = ()  # Further predicates from the parent's result to this one.
+    same_as: tuple[str, ...] = ()
+    superclasses: tuple[str, ...] = ()
+    presentation: dict[str, Option] = default(default_factory=dict)  # How the fragment looks. It selects nothing.
 
 
 @dataclass(frozen=True)

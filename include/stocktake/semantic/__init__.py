@@ -1,0 +1,1 @@
+"""RDF scrapers, the scraper store, the service and the proxy."""

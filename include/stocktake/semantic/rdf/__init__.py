@@ -1,0 +1,1 @@
+"""RDF itself: terms, graphs and their syntaxes."""

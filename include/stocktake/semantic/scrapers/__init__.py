@@ -1,0 +1,1 @@
+"""Scrapers as data: rule sets to and from RDF, the store and SPARQL."""

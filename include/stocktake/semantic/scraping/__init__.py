@@ -1,0 +1,1 @@
+"""Running scrapers: a page to a graph, and from page to page."""

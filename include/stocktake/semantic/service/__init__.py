@@ -1,0 +1,1 @@
+"""`stocktake serve`: the API, the SPARQL endpoint and the proxy."""
