@@ -40,9 +40,7 @@ def courier_pages():
     """Semantic HTML with classes, a category on each card, and a front page in two parts."""
 
     def page(body):
-        return (
-            f"<!doctype html><meta charset=utf-8><title>Harbour Courier</title><header>Harbour Courier</header>{body}"
-        )
+        return f"<!doctype html><title>Harbour Courier</title><body><header>Harbour Courier</header>{body}"
 
     pages, cards = {}, []
     for number, story in enumerate(COURIER, 1):

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
+from stocktake.page.page import Page
 from stocktake.rules.model import Rule, RuleSet, Selector, xpath
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.read import read_graph
@@ -15,9 +16,9 @@ from stocktake.semantic.scrapers import vocabulary
 from stocktake.semantic.scrapers.from_rdf import scrapers_in
 from stocktake.semantic.scrapers.model import Scraper
 from stocktake.semantic.scrapers.to_rdf import scraper_graph
-from tests.semantic.round_trip import through_rdf
+from tests.semantic.round_trip import assert_round_trip, through_rdf
+from tests.semantic.world import KETTLE, RDFLIB_NAMES, SHOP_RULES
 
-RDFLIB_NAMES = {"turtle": "turtle", "jsonld": "json-ld", "ntriples": "nt", "rdfxml": "xml"}
 AWKWARD = [
     "",
     " ",
@@ -139,3 +140,13 @@ def test_the_export_is_structured_rdf():
         SELECT ?xpath
         WHERE { ?scraper sc:extracts/sc:subfragment+/sc:selector [ a sc:XPathSelector ; rdf:value ?xpath ] }""")
     assert {str(row.xpath) for row in rows} == {"//b", "//i", "//u", "//table", ".//tr"}
+
+
+@pytest.mark.parametrize("syntax", formats.STANDARD, ids=lambda syntax: syntax.name)
+def test_awkward_text_comes_back_in_every_place(syntax):
+    made = [Rule(text, (Selector("slice", text, {"keyword": text, text: text}),), types=(text,)) for text in AWKWARD]
+    assert through_rdf(RuleSet(tuple(made)), syntax) == RuleSet(tuple(made))
+
+
+def test_imported_rules_extract_the_same_records():
+    assert_round_trip(SHOP_RULES, [Page.from_html(KETTLE, "https://shop.example/k2")])

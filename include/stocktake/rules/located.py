@@ -26,7 +26,7 @@ class Located(str):
     def __new__(cls, text: str, origin: Item = None, attribute: str | None = None, follow: bool = True) -> Located:
         made = super().__new__(cls, text)
         made.content = content_of(origin)
-        made.attribute = attribute or getattr(origin, "attribute", None) if isinstance(origin, str) else attribute
+        made.attribute = attribute or (origin.attribute if isinstance(origin, Located) else None)
         made.follow = follow
         return made
 
@@ -56,10 +56,9 @@ def several(selector: Selector, name: str) -> list[str]:
 def number(selector: Selector, name: str) -> float | None:
     if name not in selector.options:
         return None
-    try:
-        return float(str(selector.options[name]).removesuffix("px"))
-    except ValueError:
-        raise ValueError(f"{name} is {selector.options[name]!r}, not a number") from None
+    if not (found := _NUMBER.fullmatch(str(selector.options[name]).strip().removesuffix("px"))):
+        raise ValueError(f"{name} is {selector.options[name]!r}, not a number")
+    return float(found[0])
 
 
 def text_format(selector: Selector) -> str:

@@ -42,7 +42,8 @@ def _visual(selector: Selector) -> Select:
                 raise PageError("a visual selector needs a rendered page; `stocktake scrape` and `serve` render it")
             itself = bool(names) or isinstance(content_of(item), Span)
             origin = rendering.box(start)
-            for node in document.tree.select(start, "descendant-or-self::*" if itself else "descendant::*"):
+            nodes: list[Node] = document.tree.select(start, "descendant-or-self::*" if itself else "descendant::*")
+            for node in nodes:
                 box = rendering.box(node)
                 if box and box.visible and all(test(box, origin) for test in tests) and has_tag(node, document):
                     results += output(node, document)

@@ -16,7 +16,7 @@ from stocktake.semantic.rdf.terms import PREFIXES, RDF, XSD, Term, shorten
 from stocktake.semantic.rdf.yarf import write_yarf
 
 _LINE = 100
-_BARE = {XSD.integer: r"-?[0-9]+", XSD.boolean: "true|false"}
+_BARE = {XSD.integer: r"0|-?[1-9][0-9]{0,17}", XSD.boolean: "true|false"}
 
 
 def write_graph(graph: Graph, syntax: formats.Format) -> bytes:
@@ -45,9 +45,7 @@ def node_objects(graph: Graph, keep_datatypes: bool = False) -> list[dict[str, A
         if not isinstance(term, Literal):
             return {"@id": _json_name(term, short=False)}
         if not keep_datatypes:
-            return (
-                json.loads(term.value.lower()) if _is_bare(term) and not re.match(r"-?0\d", term.value) else term.value
-            )
+            return json.loads(term.value) if _is_bare(term) else term.value
         if term.language:
             return {"@value": term.value, "@language": term.language}
         return term.value if term.datatype == XSD.string else {"@value": term.value, "@type": _json_name(term.datatype)}

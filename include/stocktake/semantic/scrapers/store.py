@@ -139,7 +139,8 @@ def _shop(store: Store, site: Site) -> Shop:
     address, rules = _address(store, site), current_rules(store, site)
     hosts = [address, *site.crawl.hosts] if address else []
     pages = tuple(dict.fromkeys(pattern for host in hosts for pattern in _patterns(host)))
-    return Shop(site, address, rules and Scraper(site.name, rules, pages, f"urn:stocktake:site:{site.name}"))
+    scraper = Scraper(site.name, rules, pages, f"urn:stocktake:site:{site.name}") if rules else None
+    return Shop(site, address, scraper)
 
 
 def _address(store: Store, site: Site) -> str | None:

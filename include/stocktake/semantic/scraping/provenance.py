@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -45,7 +46,7 @@ class Sources:
             graph.add(source, ST.fragment, self._fragment(trail[-1].rule))
             node, attribute = self._locate(trail)
             graph.add(selector, SC.path, text(node.getroottree().getpath(node)))
-            graph.add(selector, SC.tag, text(node.tag))
+            graph.add(selector, SC.tag, text(str(node.tag)))
             graph.add(selector, SC.attribute, text(attribute) if attribute else None)
             self._presentation(source, node, trail[-1])
         return source
@@ -73,7 +74,17 @@ class Sources:
             for item, node, attribute in self._first_step(selector, context):
                 if wanted in (text_of_item(found, document) for found in (rest(item, document) if rest else [item])):
                     return node, attribute or next((s.value for s in selector.then if s.kind == "attribute"), None)
-        return context, None
+        words = [child.text(document) for child in match.children if child.rule.field != "section"]
+        return self._smallest_holder(context, words or [wanted]), None
+
+    def _smallest_holder(self, node: HtmlElement, words: list[str]) -> HtmlElement:
+        """Go down for as long as just one child shows all the words."""
+        while True:
+            texts = ((child, self._document.tree.text(child)) for child in node.iterchildren("*"))
+            holders = [child for child, shown in texts if all(word in shown for word in words)]
+            if len(holders) != 1:
+                return node
+            node = holders[0]
 
     def _first_step(self, selector: Selector, context: HtmlElement) -> Iterator[tuple[object, HtmlElement, str | None]]:
         if selector.kind != "xpath":
@@ -83,11 +94,11 @@ class Sources:
             yield from ((item, node, None) for item in items for node in nodes_of(item)[:1])
             return
         with suppress(etree.XPathError):
-            found = context.xpath(selector.value)  # With lxml's own strings, which know their element.
+            found: Any = context.xpath(selector.value)  # With lxml's own strings, which know their element.
             for item in found if isinstance(found, list) else []:
-                if not isinstance(item, str):
+                if etree.iselement(item):
                     yield item, item, None
-                elif (node := item.getparent()) is not None:
+                elif hasattr(item, "attrname") and (node := item.getparent()) is not None:
                     yield str(item), node.getparent() if item.is_tail else node, item.attrname
 
     def _presentation(self, source: BlankNode, node: HtmlElement, match: Match) -> None:
