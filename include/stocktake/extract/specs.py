@@ -44,8 +44,8 @@ def read_specs(matches: list[Match], document: Document) -> list[Spec]:
 
 
 def _read_block(block: Match, document: Document) -> list[Spec]:
-    pairs, names, values, sections = [], [], [], []
-    lists = {"pair": pairs, "name": names, "value": values, "section": sections}
+    lists: dict[str, list[Match]] = {"pair": [], "name": [], "value": [], "section": []}
+    pairs, names, values, sections = lists.values()
     for child in block.children:
         if child.rule.field in lists:
             lists[child.rule.field].append(child)
@@ -65,22 +65,25 @@ def _read_block(block: Match, document: Document) -> list[Spec]:
 
 def _read_pair(pair: Match, heading: str, document: Document) -> Spec:
     name = section = ""
+    separator = " "
     values = []
     for child in pair.children:
         field = child.rule.field
         if field == "value":
             values.append(child.item)
+            if child.rule.options:
+                separator = str(child.rule.options.get("separator", " "))
         elif field == "name":
             name = name or _text(child.item, document)
         elif field == "section":
             section = section or clean_name(_text(child.item, document))
-    return Spec(clean_name(name), _value(values, document), section or heading or None)
+    return Spec(clean_name(name), _value(values, document, separator), section or heading or None)
 
 
-def _value(items: list[Item], document: Document) -> str:
+def _value(items: list[Item], document: Document, separator: str = " ") -> str:
     if len(items) == 1:
         return clean_value(_shown(items[0], document))
-    return clean_value(" ".join(text for item in items if (text := _shown(item, document))))
+    return clean_value(separator.join(text for item in items if (text := _shown(item, document))))
 
 
 def _shown(item: Item, document: Document) -> str:

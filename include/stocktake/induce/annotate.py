@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from stocktake.errors import PageError
 from stocktake.induce.matching import match_page
-from stocktake.induce.specs.choice import choose
 from stocktake.induce.specs.runs import SpecPage
-from stocktake.induce.specs.study import known_names, specs_on, weighed_families
+from stocktake.induce.specs.study import Study
 from stocktake.induce.templates import cluster_by_template
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.page.document import Document
@@ -22,8 +21,8 @@ def annotate_specs(documents: Sequence[Document], knowledge: KnowledgeBase | Non
     if len(pages) > 1:
         for page, template in zip(pages, cluster_by_template([page.document for page in pages]), strict=True):
             page.template = template
-    choice = choose(weighed_families(pages, known_names(knowledge)), pages)
-    return [specs_on(page, choice) if page else [] for page in studied]
+    study = Study(pages, knowledge)
+    return [study.specs_on(page) if page else [] for page in studied]
 
 
 def _study(document: Document, knowledge: KnowledgeBase | None) -> SpecPage | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from stocktake.induce.specs import steps
-from stocktake.induce.specs.runs import Run, SpecPage
+from stocktake.induce.specs.runs import Run
 from stocktake.induce.specs.steps import lazy_path, path_between, steps_for, tag_of, text_test
 from stocktake.induce.specs.vocabulary import Cue, cue_of, says_specifications
 from stocktake.page.tree import xpath_literal
@@ -49,8 +49,9 @@ def _own_steps(container: Cell) -> list[tuple[str, float]]:
 def _by_marks(run: Run) -> Iterator[Anchor]:
     container = run.container
     for step, cost in steps_for(container):
-        yield Anchor(f"//{step}", cost, step)
-        yield Anchor(f"//{step}", cost + _NESTED, step, nested=True)
+        basis = "class" if "@class" in step else step
+        yield Anchor(f"//{step}", cost, basis)
+        yield Anchor(f"//{step}", cost + _NESTED, basis, nested=True)
     marked = (cell for cell in container.ancestors() if cell.tag not in ("body", "html") and steps_for(cell))
     for level, outer in enumerate(islice(marked, _ANCESTORS)):
         path = path_between(outer, container)
@@ -83,20 +84,26 @@ def _by_headings(run: Run) -> Iterator[Anchor]:
                 yield Anchor(f"{start}/ancestor::table[1]", cost, "heading")
                 continue
             assert heading.parent
+            reach = chain.index(title) + 3  # It leaves room for two new wrappers.
             up = "/.." * chain.index(title)
             yield Anchor(f"{start}{up}/..", cost + _NESTED + 1, "heading", nested=True)
             yield Anchor(f"{start}{up}/following-sibling::*[1]", cost + _NESTED + 3, "heading", nested=True)
             for own, own_cost in _own_steps(container):
                 cost_here = max(cost, own_cost)
                 if own in _FEW_ON_A_PAGE or "[" in own:
-                    yield Anchor(f"{start}/ancestor::*[.//{own}][1]//{own}", cost_here + 0.1, "heading")
+                    yield Anchor(
+                        f"{start}/ancestor::*[position() <= {reach}][.//{own}][1]//{own}", cost_here + 0.1, "heading"
+                    )
                     yield Anchor(f"//{own}[preceding::{tag}[1][{test}]]", cost_here + 0.2, "heading")
                     yield Anchor(f"{start}/following::{own}[1]", cost_here + 0.4, "heading")
                     after = f"{start}{up}/following-sibling::*/descendant-or-self::{own}"
                     yield Anchor(after, cost_here + 0.5, "heading")
                 else:
                     yield Anchor(
-                        f"{start}/ancestor::*[.//{own}/{own}][1]", cost + _NESTED + 0.5, "heading", nested=True
+                        f"{start}/ancestor::*[position() <= {reach}][.//{own}/{own}][1]",
+                        cost + _NESTED + 0.5,
+                        "heading",
+                        nested=True,
                     )
     first = run.pairs[0].section
     if first and says_specifications(first):
@@ -130,7 +137,7 @@ def _by_rows(run: Run) -> Iterator[Anchor]:
         for cell in (pair.row, pair.name_cell):
             if cell is not None and run.container in cell.ancestors():
                 for step, cost in steps_for(cell):
-                    yield Anchor(f"//{step}{_up_to(cell, run.container)}", cost + 0.9, step)
+                    yield Anchor(f"//{step}{_up_to(cell, run.container)}", cost + 0.9, "rows")
 
 
 def _by_position(run: Run) -> Iterator[Anchor]:
@@ -174,10 +181,10 @@ def _covering(tests: dict[str, set[Run]]) -> list[str]:
     return chosen
 
 
-def narrowed(anchor: Anchor, wanted: Sequence[Cell], unwanted: Sequence[tuple[SpecPage, Cell]]) -> list[Anchor]:
+def narrowed(anchor: Anchor, wanted: Sequence[Cell], unwanted: Sequence[Cell]) -> list[Anchor]:
     """Variants of an anchor that may leave out the unwanted containers."""
     innocent = {test for cell in wanted for test in _exclusions(cell)}
-    counts = Counter(test for _, cell in unwanted for test in dict.fromkeys(_exclusions(cell)) if test not in innocent)
+    counts = Counter(test for cell in unwanted for test in dict.fromkeys(_exclusions(cell)) if test not in innocent)
     variants = [f"{anchor.xpath}[not({test})]" for test, _ in counts.most_common(4) if not anchor.xpath.endswith("..")]
     variants += [whole for whole in [steps.whole_class_tests(anchor.xpath)] if whole != anchor.xpath]
     return [Anchor(xpath, anchor.cost + 0.7, anchor.basis, anchor.nested) for xpath in variants]

@@ -103,8 +103,10 @@ def _overlaps(family: Family, group: list[Family]) -> bool:
 
 def _inside_a_pair(inner: Run, outer: Run) -> bool:
     around = {inner.container, *inner.container.ancestors()}
-    return inner.container is outer.container or any(
-        cell in around for pair in outer.pairs for cell in (pair.row, *pair.value_cells)
+    return (
+        inner.container is outer.container
+        or (bool(outer.recipe) and outer.container in around)
+        or any(cell in around for pair in outer.pairs for cell in (pair.row, *pair.value_cells))
     )
 
 
@@ -113,10 +115,10 @@ def _belongs_with(family: Family, lead: Family) -> bool:
     if not together:
         return False
     pairs = [(run, lead.by_page[page]) for page in together for run in family.by_page[page]]
-    in_area = 2 * sum(any(_in_area(run, other) for other in others) for run, others in pairs) > len(pairs)
-    alike = 2 * sum(any(_style(run) == _style(other) for other in others) for run, others in pairs) > len(pairs)
+    in_area = 2 * sum(any(in_area_of(run, other) for other in others) for run, others in pairs) > len(pairs)
+    alike = 2 * sum(any(style_of(run) == style_of(other) for other in others) for run, others in pairs) > len(pairs)
     if in_area:
-        return alike or (family.score >= ACCEPTED and not family.constant)
+        return alike or (family.score >= _SURE - 1 and not family.constant)
     if family.score < ACCEPTED or family.constant or _restates(family, lead, together):
         return False
     if family.cue == lead.cue == Cue.STRONG:
@@ -131,11 +133,11 @@ def _restates(family: Family, lead: Family, pages: list[SpecPage]) -> bool:
     return 2 * sum(len(own & other) for own, other in values) >= sum(len(own) for own, _ in values)
 
 
-def _in_area(run: Run, lead: Run) -> bool:
+def in_area_of(run: Run, lead: Run) -> bool:
     return lead.cue == Cue.STRONG and lead.area in (run.container, *run.container.ancestors())
 
 
-def _style(run: Run) -> tuple[object, ...]:
+def style_of(run: Run) -> tuple[object, ...]:
     pair = run.pairs[0]
     return run.reading.layout, run.container.tag, pair.name_cell and pair.name_cell.look
 

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 _PRIOR = -3.0
 _CUES = {Cue.AGAINST: -5.0, Cue.NONE: 0.0, Cue.WEAK: 1.0, Cue.STRONG: 3.0}
-_LAYOUTS = {"table": 1.5, "terms": 1.5, "rows": 0.5, "alternating": 0.0, "lines": 0.0, "aligned": 1.5, "json": 0.5}
+_LAYOUTS = {"table": 1.5, "terms": 1.5, "aligned": 1.5, "rows": 0.5, "json": 0.5, "phrases": -1.0}
 _FEWEST_TO_TELL_REPETITION = 3
-_SENTENCE = re.compile(r"[!。！]|[a-z]{3}\. [A-Z]|[a-z]{5}\.$")
+_SENTENCE = re.compile(r"\{\{|\$\{|[!。！]|[a-z]{3}\. [A-Z]|[a-z]{5}\.$")
 _MOST_PAIRS_WEIGHED = 600
 
 
@@ -49,7 +49,7 @@ def _structure(family: Family, pairs: list[Pair]) -> float:
     runs = family.runs
     count = sum(len(run.pairs) for run in runs)
     distinct = sum(len(family.keys_on(page)) for page in family.by_page)
-    layout = sum(_LAYOUTS[run.reading.layout] * len(run.pairs) for run in runs) / count
+    layout = sum(_LAYOUTS.get(run.reading.layout, 0.0) * len(run.pairs) for run in runs) / count
     strays = sum(run.reading.strays for run in runs)
     wide = sum(len(run.pairs) for run in runs if run.reading.wide) / count
     # Reviews and related products say the same names again and again on one page.

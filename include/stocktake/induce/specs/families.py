@@ -10,6 +10,7 @@ from functools import cached_property
 
 from stocktake.induce.specs.runs import Key, Run, SpecPage
 from stocktake.induce.specs.vocabulary import Cue
+from stocktake.rules.model import Rule
 from stocktake.rules.pairs.cells import Cell
 
 _NUMBERS = re.compile(r"\d+")
@@ -24,6 +25,7 @@ class Family:
     constant: bool  # The same words stand on nearly every page.
     runs: list[Run] = field(default_factory=list)
     evidence: dict[str, float] = field(default_factory=dict)  # Log-odds of being the specification, by source.
+    rule: Rule | None = None  # The rule that found the runs, if one did.
 
     @property
     def score(self) -> float:
@@ -45,27 +47,18 @@ class Family:
         return frozenset().union(*(run.keys for run in self.by_page.get(page, ())))
 
 
-def gather_families(pages: Sequence[SpecPage]) -> list[Family]:
-    runs = [run for page in pages for run in page.runs]
-    places = Places(pages)
-    copies = Counter(keys for page in pages for keys in {run.keys for run in page.runs})
-    place_of = {run: (_kind(run), places.of(run.container)) for run in runs}
+def gather_families(runs: Sequence[Run], page_count: int, places: Places) -> list[Family]:
+    copies = Counter(keys for keys, _ in {(run.keys, run.page) for run in runs})
+    place_of = {run: (run.reading.layout, places.of(run.container)) for run in runs}
     pages_at = Counter(place for place, _ in {(place_of[run], run.page) for run in runs})
     families: dict[Hashable, Family] = {}
     for run in runs:
         place = place_of[run]
-        constant = copies[run.keys] >= max(_FEWEST_TO_TELL_CONSTANT, 0.8 * pages_at[place], 0.3 * len(pages))
-        constant |= len(pages) == 2 == copies[run.keys]
+        constant = copies[run.keys] >= max(_FEWEST_TO_TELL_CONSTANT, 0.8 * pages_at[place], 0.3 * page_count)
+        constant |= page_count == 2 == copies[run.keys]
         key = (place, run.cue, constant)
         families.setdefault(key, Family(place, run.cue, constant)).runs.append(run)
     return list(families.values())
-
-
-def _kind(run: Run) -> str:
-    """Rows and lines shade into each other from page to page."""
-    if run.reading.layout in ("rows", "lines"):
-        return "declared" if 2 * sum(pair.declared for pair in run.pairs) >= len(run.pairs) else "rows"
-    return run.reading.layout
 
 
 class Places:

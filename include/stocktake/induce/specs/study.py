@@ -2,35 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
-from stocktake.induce.specs.choice import Choice
+from stocktake.induce.specs.choice import Choice, choose
+from stocktake.induce.specs.embedded import embedded_families
 from stocktake.induce.specs.evidence import weigh
-from stocktake.induce.specs.families import Family, gather_families
-from stocktake.induce.specs.runs import SpecPage
-from stocktake.induce.specs.vocabulary import fold
+from stocktake.induce.specs.families import Family, Places, gather_families
+from stocktake.induce.specs.recipes import runs_like
+from stocktake.induce.specs.runs import Run, SpecPage
+from stocktake.induce.specs.visual import VisualStudy
+from stocktake.induce.specs.vocabulary import Cue, fold, kind_of_name
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.record import Spec
 
 _MOST_KNOWN_NAMES = 5000
+_NO_DOUBT = 7.0  # The score from which pairs in the HTML need no comparing with the page's JSON.
+_ACCEPTED_IN_JSON = 4.0  # Higher than in HTML: nothing shows that a visitor ever sees them.
+_DIGIT = re.compile(r"\d")
 
 
-def known_names(knowledge: KnowledgeBase | None) -> set[str]:
-    return {fold(name) for name, _ in knowledge.feature_names.most_common(_MOST_KNOWN_NAMES)} if knowledge else set()
+class Study:
+    """All the evidence on some pages of one shop. `without` names sources of evidence to ignore, to measure them."""
+
+    def __init__(
+        self, pages: Sequence[SpecPage], knowledge: KnowledgeBase | None, without: Collection[str] = ()
+    ) -> None:
+        self._pages, self._without = pages, without
+        common = knowledge.feature_names.most_common(_MOST_KNOWN_NAMES) if knowledge else []
+        self._known_names = {fold(name) for name, _ in common}
+        self._places = Places(pages)
+        self.visual = VisualStudy(pages, self._places)
+        self.families = self._weighed([run for page in pages for run in page.runs])
+        if "alignment" not in without and not self.visual.is_explained():
+            self.families += self._weighed(self.visual.runs())
+        for family in list(filter(_has_values_first, self.families))[:2]:
+            self.families += self._weighed(self._turned_round(family))
+        self.choice = self._or_embedded(choose(self.families, pages))
+
+    def specs_on(self, page: SpecPage) -> list[Spec]:
+        runs = self.choice.runs_on(page)
+        specs: dict[tuple[str, str], Spec] = {}
+        for run in runs:
+            heading = run.headings[0][0] if run.headings and len(runs) > 1 else None
+            for pair in run.pairs:
+                specs.setdefault((pair.name, pair.value), Spec(pair.name, pair.value, pair.section or heading))
+        return list(specs.values())
+
+    def _weighed(self, runs: list[Run]) -> list[Family]:
+        return self._weigh(gather_families(runs, len(self._pages), self._places))
+
+    def _weigh(self, families: list[Family]) -> list[Family]:
+        for family in families:
+            weigh(family, self._pages, self._known_names)
+            self.visual.weigh(family)
+            family.evidence = {source: odds for source, odds in family.evidence.items() if source not in self._without}
+        return families
+
+    def _turned_round(self, family: Family) -> list[Run]:
+        examples = {
+            page: [(p.value_cells[0], p.name_cell) for run in runs for p in run.pairs if p.name_cell and p.value_cells]
+            for page, runs in family.by_page.items()
+        }
+        runs = runs_like(examples, self._pages, self._places)
+        if runs:
+            self.families.remove(family)
+        return runs
+
+    def _or_embedded(self, choice: Choice) -> Choice:
+        lead = choice.main[0] if choice.main else None
+        if lead and (lead.score >= _NO_DOUBT or lead.cue == Cue.STRONG):
+            return choice
+        embedded = self._weigh(embedded_families(self._pages))
+        self.families += embedded
+        best = max(embedded, key=lambda family: family.score + 4 * len(family.by_page) / len(self._pages), default=None)
+        return (
+            Choice([best]) if best and best.score >= max(_ACCEPTED_IN_JSON, lead.score + 2 if lead else 0) else choice
+        )
 
 
-def weighed_families(pages: Sequence[SpecPage], names: set[str]) -> list[Family]:
-    families = gather_families(pages)
-    for family in families:
-        weigh(family, pages, names)
-    return families
-
-
-def specs_on(page: SpecPage, choice: Choice) -> list[Spec]:
-    runs = choice.runs_on(page)
-    specs: dict[tuple[str, str], Spec] = {}
-    for run in runs:
-        heading = run.headings[0][0] if run.headings and len(runs) > 1 else None
-        for pair in run.pairs:
-            specs.setdefault((pair.name, pair.value), Spec(pair.name, pair.value, pair.section or heading))
-    return list(specs.values())
+def _has_values_first(family: Family) -> bool:
+    """Tiles such as "24 MP" over "Resolution": what comes second is the attribute, and what comes first is not."""
+    pairs = [pair for run in family.runs[:30] for pair in run.pairs if pair.name_cell and pair.value_cells]
+    if family.constant or family.cue == Cue.AGAINST or len(pairs) < 3 * min(30, len(family.runs)):
+        return False
+    second = sum(kind_of_name(pair.value[:60]) == "attribute" and not _DIGIT.search(pair.value) for pair in pairs)
+    first = sum(kind_of_name(pair.name) == "attribute" or pair.declared for pair in pairs)
+    return 2 * second >= len(pairs) > 5 * first and all(len(pair.value) < 60 for pair in pairs)

@@ -1,4 +1,4 @@
-"""Names and values as siblings that take turns: definition lists, and flat grids."""
+"""Names and values that no row holds together: definition lists, flat grids and parallel columns."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from stocktake.rules.pairs import names
-from stocktake.rules.pairs.cells import Cell
+from stocktake.rules.pairs.cells import BREAK, Cell
 from stocktake.rules.pairs.model import Pair, Reading
 
 _DIGIT = re.compile(r"\d")
@@ -73,6 +73,25 @@ def read_alternating(cells: list[Cell]) -> Reading | None:
     return Reading("alternating", pairs, strays=max(0, len(filled) - 2 * len(pairs))) if len(pairs) > 1 else None
 
 
+def read_columns(left: Cell, right: Cell) -> list[Pair]:
+    """All the names in one element, line by line, and as many values in the next."""
+    if left.size > 2000 or right.size > names.LONGEST_VALUE or left.linked or BREAK not in left.raw:
+        return []
+    labels, values = left.lines, right.lines
+    if len(labels) < 3 or len(labels) != len(values) or not all(map(names.is_name, labels)):
+        return []
+    colons = all(map(names.ends_in_colon, labels))
+    if not colons and (not _numbers_favour(labels, values) or any(": " in label for label in labels)):
+        return []
+    return [Pair(label, value, None, None, left, [right], colons) for label, value in zip(labels, values, strict=True)]
+
+
+def _numbers_favour(labels: list[str], values: list[str]) -> bool:
+    """Values have digits far more often than names."""
+    in_labels, in_values = (sum(bool(_DIGIT.search(text)) for text in side) for side in (labels, values))
+    return 3 * in_values >= len(values) > 2 and 4 * in_labels < in_values and max(map(len, labels)) <= 40
+
+
 def _can_name(cell: Cell) -> bool:
     if cell.size > 3 * names.LONGEST_NAME or names.line_count(raw := names.name_raw(cell)) > 1:
         return False
@@ -108,9 +127,7 @@ def _by_content(cells: list[Cell]) -> list[Pair]:
     if len(labels) != len(values) or len({cell.look for cell in labels}) > 1 or not all(map(_can_name, labels)):
         return []
     colons = all(names.ends_in_colon(cell.text) for cell in labels)
-    numeric_labels, numeric_values = (sum(bool(_DIGIT.search(c.text)) for c in side) for side in (labels, values))
-    by_numbers = len(labels) > 2 and 3 * numeric_values >= len(values) and 4 * numeric_labels < numeric_values
-    if not colons and not (by_numbers and all(cell.size <= 40 for cell in labels)):
+    if not colons and not _numbers_favour([cell.text for cell in labels], [cell.text for cell in values]):
         return []
     return [
         Pair(names.name_text(label), names.value_text(value), None, None, label, [value], colons)

@@ -40,8 +40,14 @@ def read_flow(container: Cell, read: Read) -> Reading | None:
     pairs, strays = _assemble(_without_odd_ones(entries))
     if not pairs:
         return None
-    in_cells = sum(1 for pair in pairs if pair.row and pair.value_cells and (pair.name_cell or not pair.declared))
-    return Reading("rows" if 2 * in_cells > len(pairs) else "lines", pairs, strays=strays)
+    layouts = Counter(map(_layout_of, pairs))
+    return Reading(layouts.most_common(1)[0][0], pairs, strays=strays)
+
+
+def _layout_of(pair: Pair) -> str:
+    if not (pair.row and pair.value_cells):
+        return "lines" if pair.declared else "phrases"
+    return "lines" if pair.declared and not pair.row.blocky else "rows"
 
 
 def _segments(container: Cell) -> list[Line | Cell]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from stocktake.rules.pairs.cells import Cell
 
-Layout = Literal["table", "terms", "rows", "lines", "alternating"]
-LAYOUTS: tuple[Layout, ...] = ("table", "terms", "rows", "lines", "alternating")
+LAYOUTS = ("table", "terms", "rows", "lines", "phrases", "alternating", "columns")
+IN_TEXT = ("lines", "phrases")  # "Name: value"; and the same with a dash, or a bold name and no colon.
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +30,7 @@ class Pair:
 class Reading:
     """The pairs directly inside one container."""
 
-    layout: Layout
+    layout: str
     pairs: list[Pair]
     titles: list[str] = field(default_factory=list)  # A table's caption and column titles.
     wide: bool = False  # Most rows have several values, as in a chart or a comparison.

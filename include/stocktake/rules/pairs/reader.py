@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 
 from stocktake.page.tree import BLOCK_TAGS
 from stocktake.rules.pairs import names
-from stocktake.rules.pairs.alternating import has_terms, read_alternating, read_terms
+from stocktake.rules.pairs.alternating import has_terms, read_alternating, read_columns, read_terms
 from stocktake.rules.pairs.cells import Cell, text_of_part
 from stocktake.rules.pairs.flow import read_flow
-from stocktake.rules.pairs.model import LAYOUTS, Reading
+from stocktake.rules.pairs.model import IN_TEXT, LAYOUTS, Reading
 from stocktake.rules.pairs.tables import read_table
 
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr"})
@@ -35,6 +35,9 @@ def _read(container: Cell) -> Reading | None:
     terms = read_terms(container, read) if has_terms(container) else None
     if terms and (container.tag == "dl" or len(terms.pairs) > 1):
         return terms
+    sides = [item for item in container.items if isinstance(item, Cell)] if len(container.items) == 2 else []
+    if len(sides) == 2 and (columns := read_columns(*sides)) and not any(map(read, sides)):
+        return Reading("columns", columns)
     flow = read_flow(container, read)
     if len(container.items) >= 4 and all(
         isinstance(item, Cell) or names.is_separator(item) for item in container.items
@@ -60,7 +63,7 @@ def _is_plain_text(container: Cell) -> bool:
 def _values_hold_pairs(reading: Reading) -> bool:
     """Headings that take turns with blocks of pairs."""
     return any(
-        (inner := read(cell)) is not None and (inner.layout != "lines" or len(inner.pairs) > 2)
+        (inner := read(cell)) is not None and (inner.layout not in IN_TEXT or len(inner.pairs) > 2)
         for pair in reading.pairs
         for value in pair.value_cells
         for cell in (value, *value.descendants())

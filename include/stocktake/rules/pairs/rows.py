@@ -7,7 +7,7 @@ from collections.abc import Callable
 from stocktake.page.tree import BLOCK_TAGS
 from stocktake.rules.pairs import names
 from stocktake.rules.pairs.cells import Cell, Part, flatten, raw_of, text_of_part
-from stocktake.rules.pairs.model import Pair, Reading
+from stocktake.rules.pairs.model import IN_TEXT, Pair, Reading
 
 Read = Callable[[Cell], Reading | None]
 _NEVER_ROWS = frozenset({"table", "dl", "select", "h1", "nav", "button"})
@@ -90,6 +90,6 @@ def _is_structure(value: Part, label: Part, read: Read) -> bool:
     for inner in (value, *value.descendants()):
         if inner.tag in ("table", "dl") or len(inner.items) > 1:
             reading = read(inner)
-            if reading and reading.layout != "lines" and (len(reading.pairs) > 1 or inner.tag in ("table", "dl")):
+            if reading and reading.layout not in IN_TEXT and (len(reading.pairs) > 1 or inner.tag in ("table", "dl")):
                 return True
     return False

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stocktake.rules.pairs import names
-from stocktake.rules.pairs.alternating import read_alternating
+from stocktake.rules.pairs.alternating import read_alternating, read_columns
 from stocktake.rules.pairs.cells import Cell
 from stocktake.rules.pairs.model import Pair, Reading
 
@@ -244,6 +244,9 @@ class _Rows:
         self._open = None
         cell = place.cell
         if cell.size > 4 * names.LONGEST_NAME or sum(value.size for value in values) > names.LONGEST_VALUE:
+            return
+        if len(values) == 1 and cell.size > 12 and (columns := read_columns(cell, values[0])):
+            self._found += columns
             return
         name = names.name_text(cell)
         if not names.is_name(name) or names.line_count(names.name_raw(cell)) > 3 or _holds_a_pair(name, values):

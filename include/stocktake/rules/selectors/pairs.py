@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from stocktake.page.document import Document
-from stocktake.rules.items import Builder, Item, Select, Span, is_node
+from stocktake.rules.items import Builder, Data, Item, Select, Span, is_node
 from stocktake.rules.model import Selector
 from stocktake.rules.pairs.cells import Cell
 from stocktake.rules.pairs.model import LAYOUTS, Pair
@@ -37,13 +37,19 @@ def pairs_in(block: Cell, layouts: Collection[str], nested: bool) -> list[tuple[
 
 
 def _pairs(selector: Selector) -> Select:
-    """The pairs of a block in the layouts named, or in any. With the option `nested`, those of its descendants too."""
+    """The pairs of a block in the layouts named, or in any; or the members of a JSON object.
+
+    With the option `nested`, the pairs of the block's descendants too.
+    """
     layouts = frozenset(selector.value.split() or LAYOUTS)
     if unknown := layouts.difference(LAYOUTS):
         raise ValueError(f"{min(unknown)!r} is no layout; the layouts are {', '.join(LAYOUTS)}")
     nested = bool(selector.options.get("nested"))
 
     def select(item: Item, document: Document) -> list[Item]:
+        if isinstance(item, Data) and isinstance(item.value, dict):
+            entries = ((name, _json_text(value)) for name, value in item.value.items())
+            return [PairItem([f"{name}: {value}"], name, value, None) for name, value in entries]
         if not is_node(item):
             return []
         return [
@@ -52,6 +58,14 @@ def _pairs(selector: Selector) -> Select:
         ]
 
     return select
+
+
+def _json_text(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_json_text, value)))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None or isinstance(value, dict) else str(value)
 
 
 def _part(selector: Selector) -> Select:
