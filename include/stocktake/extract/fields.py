@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
 from stocktake.extract.readers import text as texts
-from stocktake.extract.readers.image import image_address, usable
+from stocktake.extract.readers.image import distinct_pictures, image_address, main_addresses, usable
 from stocktake.extract.readers.price import current_and_former, is_inside_struck, price_texts
 from stocktake.page.document import Document
 from stocktake.page.tree import Node, Tree
@@ -23,6 +24,8 @@ from stocktake.values.labels import is_placeholder
 from stocktake.values.prices import find_sign, first_amount, machine_price
 
 _VALUE_ATTRIBUTES = {"meta": "content", "link": "href", "input": "value", "data": "value", "img": "alt"}
+_KANA = re.compile("[\u3041-\u30fa]{3}")
+_HAN = re.compile("[\u4e00-\u9fff]{4}")
 _NAMING_KEYS = ("name", "url", "contentUrl", "src", "@value", "@id")
 
 
@@ -41,6 +44,8 @@ def settle(record: Record, document: Document) -> None:
         record.currency = None
     if record.breadcrumbs and record.name and names_product(record.breadcrumbs[-1], record.name):
         record.breadcrumbs = record.breadcrumbs[:-1]
+    if len(record.images) > 1:
+        record.images = distinct_pictures(record.images)
     if record.description == record.name:
         record.description = None
     for field in ("regular_price", "currency", "breadcrumbs", "description"):
@@ -74,8 +79,17 @@ class FieldReader:
             return self._description(items) or None
         if self._options.get("join"):
             items = [" ".join(map(self._text, items))]
+        if "after" in self._options or "before" in self._options:
+            items = [self._between(self._text(item)) for item in items]
         read = self._scalar_reader(field)
         return next((value for item in items if (value := read(item))), None)
+
+    def _between(self, text: str) -> str:
+        if after := str(self._options.get("after", "")):
+            text = text.partition(after)[2]
+        if before := str(self._options.get("before", "")):
+            text = text.rpartition(before)[0] or text
+        return text.strip()
 
     def _scalar_reader(self, field: str) -> Callable[[Item], str | None]:
         if field in ("sku", "mpn", "brand"):
@@ -135,24 +149,35 @@ class FieldReader:
         return currencies.certain_code(sign) or currency_on_page(sign, self._document, self._tree)
 
     def _availability(self, item: Item) -> str | None:
-        stated = is_node(item) and (self._tree.attribute(item, "content") or self._tree.attribute(item, "href"))
-        return (parse_availability(stated) if stated and "schema.org" in stated else None) or parse_availability(
-            self._text(item)
+        if not is_node(item):
+            return parse_availability(self._text(item))
+        stated = self._tree.attribute(item, "content") or self._tree.attribute(item, "href") or ""
+        said = parse_availability(stated if "schema.org" in stated else self._text(item))
+        if said or not self._options.get("buy_control"):
+            return said
+        is_disabled = (
+            self._tree.attribute(item, "disabled") is not None
+            or self._tree.attribute(item, "aria-disabled") == "true"
+            or "disabled" in (self._tree.attribute(item, "class") or "").split()
         )
+        return None if is_disabled else "InStock"
 
     def _images(self, items: Sequence[Item]) -> list[str]:
-        found = (self._document.absolute(link) for item in items for link in self._addresses(item) if link)
-        absolute = ("https:" + link if link.startswith("//") else link for link in found if link)
-        return list(dict.fromkeys(absolute))
+        links: list[str | None] = []
+        for part in (part for item in items for part in _parts(item)):
+            links += filter(None, self._addresses(part))
+            if links and self._options.get("main"):
+                break
+        found = (self._document.absolute(link) for link in links if link)
+        return distinct_pictures(["https:" + link if link.startswith("//") else link for link in found if link])
 
-    def _addresses(self, item: Item) -> Iterator[str | None]:
-        for part in _parts(item):
-            if isinstance(part, str):
-                yield part.replace("&amp;", "&") if usable(part) else None
-            elif self._tree.tag(part) != "img" and (inside := self._tree.select(part, ".//img")):
-                yield from (image_address(self._tree, image) for image in inside)
-            else:
-                yield image_address(self._tree, part)
+    def _addresses(self, part: Node | str) -> list[str | None]:
+        if isinstance(part, str):
+            return [part.replace("&amp;", "&")] if usable(part) else []
+        pictures = [part] if self._tree.tag(part) == "img" else self._tree.select(part, ".//img") or [part]
+        if self._options.get("main"):
+            return main_addresses(self._tree, pictures[0])
+        return [image_address(self._tree, picture) for picture in pictures]
 
     def _description(self, items: Sequence[Item]) -> str:
         paragraphs = []
@@ -170,7 +195,11 @@ def currency_on_page(sign: str, document: Document, tree: Tree) -> str | None:
         host = urlsplit(document.url or "").hostname
     except ValueError:
         host = None
-    return currencies.code_in_place(sign, host, tree.attribute(tree.root, "lang"))
+    language = tree.attribute(tree.root, "lang") or ""
+    if sign in "¥￥元" and not language.lower().startswith(("ja", "zh")):
+        source = document.html
+        language = "ja" if _KANA.search(source) else "zh" if _HAN.search(source) else language
+    return currencies.code_in_place(sign, host, language)
 
 
 def _parts(item: Item) -> list[Node | str]:

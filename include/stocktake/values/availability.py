@@ -26,24 +26,25 @@ _PHRASES = {
         |お取り寄せ""",
     "OutOfStock": r"""out[ -]of[ -]stock|sold[ -]?out|unavailable|not (?:currently )?(?:available|in stock)
         |\bno stock|(?<![\d.,])0 (?:in stock|available|left)|(?:when|once) (?:\w+ ){0,3}(?:available|in stock)
-        |ausverkauft|vergriffen|nicht (?:\w+ )?(?:auf lager|lieferbar|verfügbar|vorrätig|erhältlich)|rupture
-        |épuisé|indisponib|hors stock|(?:non|pas|plus) (?:disponib|en stock)|agotado|sin (?:stock|existencias)
-        |no (?:está )?disponible|fuera de stock|no hay (?:stock|existencias)|esgotado|indisponível|(?:fora de
-        |sem) (?:estoque|stock)|não (?:está )?disponível|esaurit[oa]|uitverkocht|niet (?:meer )?(?:op voorraad
-        |leverbaar|beschikbaar)|geen voorraad|niedostępn|wyprzedan|brak (?:w magazynie|na stanie|towaru)
-        |vyprodáno|vypredané|není skladem|nedostupn|nie je (?:na sklade|skladom)|elfogyott|nincs (?:raktáron
-        |készleten)|stoc epuizat|slutsåld|slut i lager|(?:ej|inte) i lager|udsolgt|utsolgt|ikke på lager
-        |loppuunmyyty|ei varastossa|loppu varasto|tükendi|stokta yok|εξαντλ|μη διαθέσιμο|нет в наличии
-        |нет на складе|не в наличии|отсутствует|распродан|закончил|недоступ|нема[є]? в наявності|изчерпан
-        |не е наличен|hết hàng|stok habis|สินค้าหมด|在庫切れ|在庫なし|在庫がありません|売り?切れ|品切れ|完売
-        |缺货|缺貨|无货|無貨|售罄|售完|품절|غير متوفر|غير متاح|نفذت? |نفدت?\b|ناموجود|אזל|לא במלאי
-        |स्टॉक में नहीं""",
+        |(?:be|when|is|it's) back in stock|ausverkauft|vergriffen|nicht (?:\w+ )?(?:auf lager|lieferbar
+        |verfügbar|vorrätig|erhältlich)|rupture|épuisé|indisponib|hors stock|(?:non|pas|plus) (?:disponib
+        |en stock)|agotado|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock|no hay (?:stock
+        |existencias)|esgotado|indisponível|(?:fora de|sem) (?:estoque|stock)|não (?:está )?disponível
+        |esaurit[oa]|uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)|geen voorraad|niedostępn
+        |wyprzedan|brak (?:w magazynie|na stanie|towaru)|vyprodáno|vypredané|není skladem|nedostupn
+        |nie je (?:na sklade|skladom)|elfogyott|nincs (?:raktáron|készleten)|stoc epuizat|slutsåld|slut i lager
+        |(?:ej|inte) i lager|udsolgt|utsolgt|ikke på lager|loppuunmyyty|ei varastossa|loppu varasto|tükendi
+        |stokta yok|εξαντλ|μη διαθέσιμο|нет в наличии|нет на складе|не в наличии|отсутствует|распродан|закончил
+        |недоступ|нема[є]? в наявності|изчерпан|не е наличен|hết hàng|stok habis|สินค้าหมด|在庫切れ|在庫なし
+        |在庫がありません|売り?切れ|品切れ|完売|缺货|缺貨|无货|無貨|售罄|售完|품절|غير متوفر|غير متاح
+        |نفذت? |نفدت?\b|ناموجود|אזל|לא במלאי|स्टॉक में नहीं""",
     "InStock": r"""in[ -]stock|\bavailable\b|\d+ left\b|low stock|ready to ship|(?:ships|dispatched) (?:today
-        |(?:with)?in \d)|auf lager|lieferbar|verfügbar\b|vorrätig|lagernd|versandfertig|en stock|disponibles?\b
-        |hay existencias|em (?:estoque|stock)|disponível|disponibil[ei]?\b|disponibilità immediata|op voorraad
-        |leverbaar|\bdostępny|w magazynie|na stanie|skladem|skladom|na sklade|raktáron|készleten|[îi]n stoc\b
-        |\bi lager|på lager|varastossa|stokta|διαθέσιμο|σε απόθεμα|в наличии|на складе|в наявності|в наличност
-        |còn hàng|tersedia|มีสินค้า|在庫あり|在庫有|有货|有貨|现货|現貨|재고 ?있|متوفر|موجود|במלאי|स्टॉक में""",
+        |(?:with)?in \d)|auf lager|lieferbar|verfügbar\b|vorrätig|^erhältlich|lagernd|versandfertig|en stock
+        |disponibles?\b|hay existencias|em (?:estoque|stock)|disponível|disponibil[ei]?\b
+        |disponibilità immediata|op voorraad|leverbaar|\bdostępny|w magazynie|na stanie|skladem|skladom
+        |na sklade|raktáron|készleten|[îi]n stoc\b|\bi lager|på lager|varastossa|stokta|διαθέσιμο|σε απόθεμα
+        |в наличии|на складе|в наявності|в наличност|còn hàng|tersedia|มีสินค้า|在庫あり|在庫有|有货|有貨|现货
+        |現貨|재고 ?있|متوفر|موجود|במלאי|स्टॉक में""",
 }
 
 

@@ -139,15 +139,23 @@ def _sign_pattern() -> str:
     signs |= {*_SHARED_SIGNS, "＄", "￥", "﹩"}
     exact = (signs & _CASE_MATTERS) | (CODES - _ALSO_WORDS) | {"R"}
     loose = signs - exact - {"r"}
-    ordered = sorted(exact | loose, key=lambda sign: (-len(sign), sign))
-    return "|".join(_bounded(sign, sign in loose) for sign in ordered)
+    groups: dict[tuple[bool, bool, bool], list[str]] = {}
+    for sign in sorted(exact | loose, key=lambda sign: (-len(sign), sign)):
+        any_case = sign in loose and sign.lower() != sign.upper()
+        groups.setdefault((not _is_spaced(sign[0]), _is_spaced(sign[-1]), any_case), []).append(re.escape(sign))
+    # In this order US$ is tried before US, and $US before $.
+    order = sorted(groups, key=lambda key: (key[0], key[1] != key[0], key[2]))
+    return "|".join(_bounded(groups[key], not key[0], key[1], key[2]) for key in order)
 
 
-def _bounded(sign: str, any_case: bool) -> str:
-    """A sign in a script with spaces must not be part of a longer word."""
-    spaced = [letter.isalpha() and ord(letter) < 0x0E00 for letter in (sign[0], sign[-1])]
-    body = f"(?i:{re.escape(sign)})" if any_case and sign.lower() != sign.upper() else re.escape(sign)
-    return (r"(?<![^\W\d])" if spaced[0] else "") + body + (r"(?![^\W\d])" if spaced[1] else "")
+def _is_spaced(letter: str) -> bool:
+    """In a script with spaces, a sign must not be part of a longer word."""
+    return letter.isalpha() and ord(letter) < 0x0E00
+
+
+def _bounded(signs: list[str], starts_word: bool, ends_word: bool, any_case: bool) -> str:
+    body = f"(?{'i' * any_case}:{'|'.join(signs)})"
+    return r"(?<![^\W\d])" * starts_word + body + r"(?![^\W\d])" * ends_word
 
 
 SIGN = _sign_pattern()

@@ -56,7 +56,7 @@ _WORDS = {
         |orders?|coupon|gift|subtotal|total|cart|deposit|sparen?|ersparnis|rabatt|versand(?:kosten)?|économi\w+
         |livraison|dont|ahorr\w+|envío|descuento|econom\w+|frete|desconto|risparmi\w*|spedizione|bespaar|korting
         |verzend\w+|oszczędzasz|dostawa|ušetříte|doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)
-        |\d ?x(?: de)?|送料|运费|节省|배송비""",
+        |\d ?x(?: de)?|每期|分期|積點|积分|ポイント|적립|cashback|送料|运费|节省|배송비""",
     "rate": r"""(?:/|per |pro |par |por |al |a |за )\s?(?:\d+ ?)?(?:mo|mth|month|monat|mois|m[eê]s|mese|week|wk
         |мес|tháng|kg|g|l|ml|lit(?:er|re)|oz|fl|ounce|lb|count|кг|л)\b|off\b|shipping|delivery|de réduction
         |de descuento|rabatt|sem juros""",
@@ -69,7 +69,10 @@ _WORDS = {
         |kurv)|\bk(?:öp|øb|jøp)\b|ostoskoriin|sepete ekle|satın al|στο καλάθι|в корзину|купить|купити|\bкупи\b
         |[ву] кошик|до кошика|thêm vào giỏ|mua ngay|đặt mua|keranjang$|beli sekarang|(?:ใส่|ลง)ตะกร้า
         |カートに(?:入れる|追加)|(?:かご|カゴ)に入れる|購入する|加入购物车|加入購物車|立即购买|立即購買
-        |장바구니 ?담기|구매하기|[أاإ]ضا?فة? (?:[إا]لى ال|لل)(?:سلة|عربة)|اشتر|افزودن به سبد|הוס(?:ף|פה) לסל""",
+        |장바구니 ?담기|구매하기|바로 ?구매|장바구니에|放入購物車|加入購物袋|立即訂購|í körfu|į krepšelį|grozā
+        |lisa ostukorvi|[uv] košaric[uo]|u korpu|\bkupi\b|\bkúpiť|objednat|в количката|заказать|commander|zamów
+        |choose options|select (?:a )?(?:size|options)|[أاإ]ضا?فة? (?:[إا]لى ال|لل)(?:سلة|عربة)|اشتر
+        |افزودن به سبد|הוס(?:ף|פה) לסל""",
     "related": r"""related|similar|recommend|also (?:like|bought|viewed|need|love)|may (?:also )?like
         |recently viewed|bought together|sponsored|best ?sellers|more from|complete the look|ähnliche
         |kauften auch|empfehl|similaires|aimerez|relacionad|também|correlati|gerelateerde|podobne|похожие|также
@@ -90,7 +93,8 @@ def label(*kinds: str) -> re.Pattern[str]:
     """Matches a label at the start of a text, with the colon or space after it."""
     either = "|".join(words(kind).pattern for kind in kinds)
     return re.compile(
-        rf"[\s(\[|]*(?:{either})(?:\s*[:：#]+\s*|\.?\s+(?:[-–]\s+)?|\.?$|(?<=[#.])|(?<=[^\x00-\x7f])(?=[0-9A-Z]))", re.I
+        rf"[\s(\[|〈【（•*-]*(?:{either})(?:\s*[:：#]+\s*|\.?\s+(?:[-–]\s+)?|\.?$|(?<=[#.])|(?<=[^\x00-\x7f])(?=[0-9A-Z]))",
+        re.I,
     )
 
 

@@ -58,8 +58,9 @@ def machine_price(value: object, decimal_mark: str | None = None) -> Decimal | N
     text = str(value).strip()
     if decimal_mark != "," and _MACHINE.fullmatch(text):
         amount = round(Decimal(text), 4) if len(text.partition(".")[2]) > 4 else Decimal(text)
-        cents = round(amount, 2)
-        return cents if cents == amount and len(text.partition(".")[2]) > 2 else amount
+        if text.endswith(".0"):  # How a float prints, not how the shop writes it.
+            return round(amount, 0)
+        return round(amount, 2) if "." in text and round(amount, 2) == amount else amount
     return None if text.startswith("-") else parse_price(text, decimal_mark).amount
 
 

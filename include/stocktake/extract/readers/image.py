@@ -19,6 +19,14 @@ _PLACEHOLDER = re.compile(
 )
 _SET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|,?\s*$)")
 _BACKGROUND = re.compile(r"url\(\s*['\"]?([^'\")]+)")
+_SIZE_IN_PATH = re.compile(
+    r"(?:[-_/](?:\d{2,4}x\d{0,4}|x\d{2,4}|thumb(?:nail)?s?|small|medium|large|grande|big|zoom)(?:@\dx)?)(?=[./_])"
+    r"|\._[\w,]+_(?=\.)|/cache/(?:\d+/\w+/)?(?:\d*x\d*/)?[0-9a-f]{32}|-[a-z]+_default(?=/)",
+    re.IGNORECASE,
+)
+_SIZE_IN_QUERY = re.compile(r"(?:w|h|wid|hei|width|height|size|q|qlt|quality|v|fmt|format|fit)=|\$", re.IGNORECASE)
+_NAMED_SIZES = {"thumb": 100, "small": 150, "medium": 400, "grande": 600, "large": 800, "big": 800, "zoom": 1500}
+_THUMBNAIL_WIDTH = 150
 _TEMPLATE_WIDTH = "2048"
 
 
@@ -37,16 +45,33 @@ def image_address(tree: Tree, node: Node) -> str | None:
     if tree.tag(node) != "img":
         background = _BACKGROUND.search(tree.attribute(node, "style") or "")
         offered = [tree.attribute(node, name) for name in ("content", *_FULL_SIZE, "href", *_LAZY, "src")]
-        offered += [_largest(tree, node), background[1] if background else None]
+        offered += [max(_set_entries(tree, node), default=(0, None))[1], background[1] if background else None]
         return next((address for address in offered if usable(address)), None)
-    for name in _FULL_SIZE:
-        if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
-            return address
-    return _enlargement(tree, node) or _largest(tree, node) or shown_address(tree, node) or _of_picture(tree, node)
+    return _enlargement(tree, node) or displayed_address(tree, node)
 
 
-def shown_address(tree: Tree, node: Node) -> str | None:
-    """What an `img` shows once lazy loading has run."""
+def main_addresses(tree: Tree, node: Node) -> list[str | None]:
+    """The main picture as the page displays it, then its enlargement. Of a mere thumbnail, only the enlargement."""
+    width = tree.attribute(node, "width") or ""
+    if tree.tag(node) != "img" or (width.isdecimal() and int(width) < _THUMBNAIL_WIDTH):
+        return [image_address(tree, node)]
+    return [displayed_address(tree, node), _enlargement(tree, node)]
+
+
+def displayed_address(tree: Tree, node: Node) -> str | None:
+    """What an `img` shows on the widest screen, once lazy loading has run."""
+    parent = tree.parent(node)
+    sources = tree.select(parent, "source") if parent is not None and tree.tag(parent) == "picture" else []
+    sized = [entry for source in (node, *sources) for entry in _set_entries(tree, source)]
+    if sized and (max(sized)[0] > 1 or not _single_address(tree, node)):
+        return max(sized, key=lambda entry: entry[0])[1]
+    if address := _single_address(tree, node):
+        return address
+    spare = tree.select(node, "following-sibling::*[1][self::noscript]/img/@src")
+    return next(filter(usable, spare), None)
+
+
+def _single_address(tree: Tree, node: Node) -> str | None:
     for name in (*_LAZY, "src"):
         if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
             return address.replace("{width}", _TEMPLATE_WIDTH)
@@ -55,19 +80,45 @@ def shown_address(tree: Tree, node: Node) -> str | None:
 
 
 def _enlargement(tree: Tree, node: Node) -> str | None:
+    for name in _FULL_SIZE:
+        if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
+            return address
     parent = tree.parent(node)
     link = tree.attribute(parent, "href") if parent is not None and tree.tag(parent) == "a" else None
     return link if link and usable(link) and _PICTURE_FILE.search(link) else None
 
 
-def _largest(tree: Tree, node: Node) -> str | None:
+def _set_entries(tree: Tree, node: Node) -> list[tuple[float, str]]:
     for name in _SETS:
-        entries = _SET_ENTRY.findall(tree.attribute(node, name) or "")
-        if sized := [(float(size or 1), address) for address, size in entries if usable(address)]:
-            return max(sized, key=lambda entry: entry[0])[1]
-    return None
+        if listed := tree.attribute(node, name):
+            return [(float(size or 1), address) for address, size in _SET_ENTRY.findall(listed) if usable(address)]
+    return []
 
 
-def _of_picture(tree: Tree, node: Node) -> str | None:
-    sources = tree.select(node, "parent::picture/source")
-    return next(filter(None, (_largest(tree, source) for source in sources)), None)
+def picture_key(address: str) -> str:
+    """The same for one picture at any size."""
+    path, _, query = address.partition("//")[2].partition("?") if "//" in address else address.partition("?")
+    if _PICTURE_FILE.search(path):
+        query = ""
+    return _SIZE_IN_PATH.sub("", path).lower() + "&".join(p for p in query.split("&") if not _SIZE_IN_QUERY.match(p))
+
+
+def distinct_pictures(addresses: list[str]) -> list[str]:
+    """Each picture at its largest. The first address stays first, even if its enlargement follows."""
+    if len(addresses) < 2:
+        return addresses
+    largest: dict[str, str] = {}
+    for address in addresses:
+        key = picture_key(address)
+        if key not in largest or _size(address) > _size(largest[key]):
+            largest[key] = address
+    return list(dict.fromkeys([addresses[0], *largest.values()]))
+
+
+def _size(address: str) -> int:
+    """A rank by what the address says of the size. One that says nothing is the original."""
+    path, _, query = address.lower().partition("?")
+    said = " ".join([*_SIZE_IN_PATH.findall(path), *filter(_SIZE_IN_QUERY.match, query.split("&"))])
+    if numbers := re.findall(r"(?<![\da-f])\d{2,4}(?![\da-f])", said):
+        return max(map(int, numbers))
+    return next((size for word, size in _NAMED_SIZES.items() if word in said), 10_000)

@@ -36,7 +36,7 @@ def unlabelled(field: str, text: str) -> str | None:
     labels = [found for kind in kinds if (found := label(kind).match(text))] if re.search(r"[\s:：#]", text) else []
     if labels and (field != "brand" or re.search("[:：]", labels[0][0])):
         text = text[max(found.end() for found in labels) :]
-    text = text.strip(" :：#|,;")
+    text = text.strip(" :：#|,;〉】）")
     if text.count("(") != text.count(")") or (text[:1], text[-1:]) == ("(", ")"):
         text = text.strip("() ")
     return None if is_placeholder(text) or len(text) > _MAX_CODE_LENGTH else text

@@ -1,0 +1,95 @@
+"""The name, the breadcrumbs and the description."""
+
+from __future__ import annotations
+
+from rapidfuzz import fuzz
+
+from stocktake.extract.fields import names_product
+from stocktake.extract.markup.claims import Claim, Place
+from stocktake.induce.fields.evidence import Evidence, Finding, probability
+from stocktake.induce.fields.landmarks import Heading, folded
+from stocktake.induce.fields.outline import Part
+
+_NAME_AGREEMENT = 1.5
+_ENOUGH = -2.0
+_OPENING = 80  # Letters by which a description is recognised.
+
+
+def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
+    claims = evidence.claims("name", social=False)
+    stated = {folded(claim.value) for claim in claims}
+    headings = evidence.marks.headings
+    scores = [odds + _NAME_AGREEMENT * (folded(h.text) in stated) for h, odds in zip(headings, log_odds, strict=True)]
+    ranked = sorted(zip(scores, headings, strict=True), key=lambda pair: -pair[0])
+    if ranked and ranked[0][0] > (_ENOUGH if claims else 2 * _ENOUGH):
+        score, heading = ranked[0]
+        heading = _without_additions(heading, headings)
+        if value := evidence.read("name", _place(heading)):
+            agreeing = [claim.place for claim in evidence.claims("name") if claim.value == value]
+            places = [_place(other) for odds, other in ranked[1:3] if other.text == heading.text and odds > 0]
+            places = [_place(heading), *places, *agreeing]
+            if agreeing:
+                return Finding(value, "markup", 0.98, places)
+            return Finding(value, "classifier", min(0.95, probability(score)), places)
+    return _first(claims, 0.75) or _first(evidence.claims("name") or evidence.state_claims("name"), 0.5)
+
+
+def _without_additions(heading: Heading, headings: list[Heading]) -> Heading:
+    """A heading's own text, where that alone is the page's title and its children add a badge or a preface."""
+    inner = (other for other in headings if other.own_text and heading.part.holds(other.part))
+    return next((other for other in inner if other.likeness > max(0.98, heading.likeness)), heading)
+
+
+def _place(heading: Heading) -> Place:
+    if heading.own_text:
+        return Place(heading.part.element, "/text()", options={"join": True})
+    return Place(heading.inner.element)
+
+
+def _first(claims: list[Claim], confidence: float) -> Finding | None:
+    if not claims:
+        return None
+    value = claims[0].value
+    return Finding(value, "markup", confidence, [claim.place for claim in claims if claim.value == value])
+
+
+def find_breadcrumbs(evidence: Evidence, log_odds: list[float], name: str | None) -> Finding | None:
+    claims = [Claim(steps, c.place) for c in evidence.trail_claims() if (steps := without_product(c.value, name))]
+    ranked = sorted(zip(log_odds, evidence.elements.trails, strict=True), key=lambda pair: -pair[0])
+    for odds, part in ranked[:3]:
+        steps = without_product(evidence.read("breadcrumbs", Place(part.element)) or [], name)
+        agreeing = [claim.place for claim in claims if claim.value == steps]
+        if agreeing:
+            return Finding(steps, "markup", 0.97, [Place(part.element), *agreeing])
+        if odds > (1 if claims else -1):
+            return Finding(steps, "classifier", min(0.9, probability(odds)), [Place(part.element)]) if steps else None
+    return _first(claims, 0.75)
+
+
+def without_product(steps: list[str], name: str | None) -> list[str]:
+    return steps[:-1] if steps and name and names_product(steps[-1], name) else steps
+
+
+def find_description(evidence: Evidence, log_odds: list[float], specification_odds: list[float]) -> Finding | None:
+    claims = [claim for claim in evidence.claims("description", social=False) if len(claim.value) > 20]
+    blocks = evidence.elements.blocks
+    scores = [
+        odds - 2 * probability(specification) + 2 * any(repeats(evidence, part, claim.value) for claim in claims[:2])
+        for part, odds, specification in zip(blocks, log_odds, specification_odds, strict=True)
+    ]
+    best = max(range(len(blocks)), key=scores.__getitem__, default=None)
+    if best is not None and scores[best] > (-1 if claims else _ENOUGH):
+        place = Place(blocks[best].element)
+        if value := evidence.read("description", place):
+            agreeing = [claim.place for claim in claims if claim.value == value]
+            return Finding(value, "classifier", min(0.9, probability(scores[best])), [place, *agreeing])
+    return _first(claims, 0.7) or _first(evidence.claims("description"), 0.4)
+
+
+def repeats(evidence: Evidence, part: Part, description: str) -> bool:
+    """Whether the block begins as the description does, and is not much shorter."""
+    if part.chars < 0.7 * len(description):
+        return False
+    opening = folded(description[: 2 * _OPENING]).replace(" ", "")[:_OPENING]
+    shown = folded(evidence.outline.text[part.start : min(part.stop, part.start + 3 * _OPENING)]).replace(" ", "")
+    return len(opening) > 15 and fuzz.partial_ratio(opening, shown) > 90

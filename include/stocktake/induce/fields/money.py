@@ -1,0 +1,135 @@
+"""The price, the former price and the currency: what the page shows, weighed against its markup."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+
+from stocktake.extract.fields import currency_on_page
+from stocktake.extract.markup.claims import Claim, Place
+from stocktake.induce.fields.candidates import PriceTag
+from stocktake.induce.fields.evidence import Evidence, Finding, probability
+from stocktake.rules.model import Option
+from stocktake.values import currencies
+from stocktake.values.prices import decimal_mark_of
+
+_AGREEMENT = 3.5  # Log-odds that a shown price gains when markup states it too.
+_WEAK_AGREEMENT = 1.5  # When only the scripts' state does.
+_ENOUGH = -2.5
+_OVERRULES_MARKUP = 0.0
+_BESIDE = 160  # Characters between a price and its former price.
+
+
+def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
+    tags = evidence.elements.prices
+    stated = evidence.claims("price")
+    claims = stated or evidence.state_claims("price")
+    claimed = {claim.value for claim in claims}
+    bonus = _AGREEMENT if stated else _WEAK_AGREEMENT
+    former = [_is_former(evidence, place) for place in range(len(tags))]
+    scores = [
+        odds - 4 if former[place] else odds + bonus * (tag.amount.value in claimed)
+        for place, (tag, odds) in enumerate(zip(tags, log_odds, strict=True))
+    ]
+    best = max(range(len(tags)), key=scores.__getitem__, default=None)
+    tag = None
+    if best is not None:
+        agrees = tags[best].amount.value in claimed
+        is_stale = any(old and other.amount.value in claimed for other, old in zip(tags, former, strict=True))
+        needed = _ENOUGH if agrees or is_stale or not stated else _OVERRULES_MARKUP
+        tag = tags[best] if scores[best] >= needed else None
+    if tag:
+        tag = _low_end(evidence, tag)
+        price = _shown(evidence, tag, claims, scores)
+    elif claims and (stated or not tags):
+        price = _claimed(claims, 0.75 if stated else 0.5)
+    else:
+        return {}
+    found = {"price": price, "regular_price": _former(evidence, tag, price.value), "currency": _currency(evidence, tag)}
+    return {name: finding for name, finding in found.items() if finding}
+
+
+def _is_former(evidence: Evidence, place: int) -> bool:
+    """Struck through or labelled as former, and not the only price there."""
+    row = evidence.features("price")[place]
+    return bool(row["struck"] and row["beside_lower"]) or evidence.elements.prices[place].part.tag in (
+        "del",
+        "s",
+        "strike",
+    )
+
+
+def _low_end(evidence: Evidence, tag: PriceTag) -> PriceTag:
+    """Of a range whose ends are separate elements."""
+    before = [other for other in evidence.elements.prices if other.start < tag.start][-1:]
+    for other in before:
+        between = evidence.outline.text[other.start + len(other.text) : tag.start].strip()
+        if between[-1:] in ("-", "–", "~") and len(between) < 5 and other.amount.value < tag.amount.value:
+            return other
+    return tag
+
+
+def _shown(evidence: Evidence, tag: PriceTag, claims: list[Claim], scores: list[float]) -> Finding:
+    value = tag.amount.value
+    ranked = sorted(zip(evidence.elements.prices, scores, strict=True), key=lambda pair: (pair[0] is not tag, -pair[1]))
+    same = [(other, score) for other, score in ranked if other.amount.value == value]
+    rival = max((probability(score) for other, score in ranked if other.amount.value != value), default=0)
+    own = max(probability(score) for _, score in same)
+    agreeing = [claim.place for claim in claims if claim.value == value]
+    places = [_place(evidence, other, "price") for other, score in same[:3] if other is tag or score > _ENOUGH]
+    confidence = own * (own / (own + rival)) ** 2 * (0.8 if claims and not agreeing else 1)
+    if agreeing:
+        return Finding(value, "markup", min(0.99, max(confidence, 0.9 if own > 2 * rival else 0.7)), places + agreeing)
+    return Finding(value, "classifier", min(0.9, confidence), places)
+
+
+def _claimed(claims: list[Claim], confidence: float) -> Finding:
+    """The lowest of the offers that the first source makes."""
+    value = min(claim.value for claim in claims if claim.place == claims[0].place)
+    return Finding(value, "markup", confidence, [claim.place for claim in claims if claim.value == value])
+
+
+def _place(evidence: Evidence, tag: PriceTag, field: str) -> Place:
+    options: dict[str, Option] = {"needs_sign": True} if tag.amount.sign and tag.own_text else {}
+    if mark := decimal_mark_of(tag.amount.digits):
+        options["decimal_mark"] = mark
+    if tag.struck and field == "price":
+        options["even_if_struck"] = True
+    return Place(tag.part.element, "/text()" if tag.own_text else "", options=options)
+
+
+def _former(evidence: Evidence, tag: PriceTag | None, price: Decimal) -> Finding | None:
+    claims = [claim for claim in evidence.claims("regular_price") if claim.value > price]
+    if tag and tag.former and tag.former.value > price:
+        return Finding(tag.former.value, "classifier", 0.8, [_place(evidence, tag, "regular_price")])
+    rows = zip(evidence.elements.prices, evidence.features("price"), strict=True)
+    for other, row in sorted(rows, key=lambda pair: abs(pair[0].start - tag.start)) if tag else []:
+        assert tag
+        is_beside = abs(other.start - tag.start) < _BESIDE and other.part.hidden <= tag.part.hidden
+        is_old = other.struck or row["word_old"] or row["hint_old"] >= 2 or row["hint_regular"] >= 2
+        if is_beside and is_old and price < other.amount.value < 20 * price and not row["in_card"]:
+            agreeing = [claim.place for claim in claims if claim.value == other.amount.value]
+            places = [_place(evidence, other, "regular_price"), *agreeing]
+            return Finding(other.amount.value, "classifier", 0.85 if other.struck else 0.7, places)
+    return Finding(claims[0].value, "markup", 0.7, [claims[0].place]) if claims else None
+
+
+def _currency(evidence: Evidence, tag: PriceTag | None) -> Finding | None:
+    signed = tag if not tag or tag.amount.sign else _nearest_signed(evidence, tag)
+    sign = signed.amount.sign if signed else None
+    shown = [Place(signed.part.element)] if signed else []
+    certain = currencies.certain_code(sign) if sign else None
+    claims = evidence.claims("currency") or ([] if certain else evidence.state_claims("currency"))
+    if claims := [claim for claim in claims if not sign or currencies.can_mean(sign, claim.value)]:
+        code = claims[0].value
+        stated = [claim.place for claim in claims if claim.value == code]
+        told = [Place(place.element, options={"usually": code}) for place in shown]
+        return Finding(code, "markup", 0.98 if sign else 0.85, shown + stated if certain else stated + told)
+    if certain:
+        return Finding(certain, "classifier", 0.95, shown)
+    code = currency_on_page(sign, evidence.document, evidence.outline.tree) if sign else None
+    return Finding(code, "classifier", 0.6, shown) if code else None
+
+
+def _nearest_signed(evidence: Evidence, tag: PriceTag) -> PriceTag | None:
+    signed = (other for other in evidence.elements.prices if other.amount.sign)
+    return min(signed, key=lambda other: abs(other.start - tag.start), default=None)

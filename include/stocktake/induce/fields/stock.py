@@ -1,0 +1,130 @@
+"""Availability: from markup, from what the page says, and from whether it can be bought."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from stocktake.extract.markup.claims import Claim, Place
+from stocktake.induce.fields.evidence import Evidence, Finding
+from stocktake.induce.fields.hints import HINT, any_of
+from stocktake.induce.fields.outline import Part
+from stocktake.values.availability import UNAVAILABLE, parse_availability
+
+_MAX_STATEMENT = 70
+_REACH = 500  # Characters from the heading, the price or the buy control.
+_OTHER_SUBJECTS = any_of("option", "popup", "nav", "extra", "description")
+
+
+def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
+    control = _buy_control(evidence)
+    can_buy = control is not None
+    statements = list(_statements(evidence, price))
+    denials = [claim for claim in statements if claim.value in UNAVAILABLE]
+    offers = [claim for claim in statements if claim.value not in UNAVAILABLE]
+    stated = evidence.claims("availability")
+    stated = [claim for claim in stated if claim.value not in UNAVAILABLE] or stated  # One variant in stock is enough.
+    witnesses = [*statements, *stated, *([control] if control else [])]
+
+    def finding(claim: Claim, origin: str, confidence: float) -> Finding:
+        agreeing = [other.place for other in witnesses if other.value == claim.value]
+        return Finding(claim.value, origin, 0.97 if len(agreeing) > 1 and confidence >= 0.7 else confidence, agreeing)
+
+    is_denied = bool(denials) and statements[0] is denials[0] and (not can_buy or _overrules_control(evidence, offers))
+    if stated:
+        if (
+            stated[0].value in UNAVAILABLE
+            and control
+            and not denials
+            and (offers or _is_beside_offer(evidence, control, price))
+        ):
+            return finding(offers[0] if offers else control, "classifier", 0.6)
+        if (
+            stated[0].value not in UNAVAILABLE
+            and is_denied
+            and not offers
+            and _is_beside_offer(evidence, denials[0], price)
+        ):
+            return finding(denials[0], "classifier", 0.65)
+        return finding(stated[0], "markup", 0.8)
+    if is_denied:
+        return finding(denials[0], "classifier", 0.55 if can_buy else 0.8)
+    if offers and (offers[0].value == "InStock" or not can_buy or _is_stock_line(evidence, offers[0])):
+        return finding(offers[0], "classifier", 0.75)
+    if control:
+        return finding(control, "classifier", 0.5 if denials else 0.75)
+    witnesses = evidence.state_claims("availability")
+    if witnesses:
+        return finding(witnesses[0], "markup", 0.6)
+    return Finding("InStock", "classifier", 0.4) if price and _is_on_offer(evidence, price) else None
+
+
+def _overrules_control(evidence: Evidence, offers: list[Claim]) -> bool:
+    """Without its stylesheets a page shows every message that it holds in reserve, so then the control decides."""
+    if rendering := evidence.document.rendering:
+        return not offers and rendering.snapshot.stylesheets_loaded >= rendering.snapshot.stylesheets_missing
+    return not offers and not evidence.document.root.xpath("//link[@rel='stylesheet']")
+
+
+def _is_beside_offer(evidence: Evidence, claim: Claim, price: Part | None) -> bool:
+    """Only what is plainly shown with the price can overrule markup."""
+    assert claim.place.element is not None
+    part = evidence.outline.part_of[claim.place.element]
+    return not part.hidden and abs(part.start - (price or evidence.marks.anchor).start) < _REACH * 0.6
+
+
+def _is_on_offer(evidence: Evidence, price: Part) -> bool:
+    """Weak signs, for a priced page whose buy control is missing: markup makes an offer, or a quantity is asked for."""
+    if evidence.marks.buy_controls:
+        return False  # They are all disabled.
+    around = evidence.outline.parts[max(0, price.index - 100) : price.index + 300]
+    fields = (f"{part.element.get('name')} {part.element.get('id')}" for part in around if part.tag == "input")
+    return bool(evidence.claims("price")) or any(re.search("(?i)qty|quant", names) for names in fields)
+
+
+def _buy_control(evidence: Evidence) -> Claim | None:
+    controls = evidence.marks.buy_controls
+    for part in [part for part in controls if not part.hidden] or controls:
+        place = Place(part.element, options={"buy_control": True})
+        if evidence.read("availability", place) == "InStock":
+            return Claim("InStock", place)
+    # A control is also disabled until a size is chosen, or until scripts have run, so that proves nothing.
+    return None
+
+
+def _statements(evidence: Evidence, price: Part | None) -> Iterator[Claim]:
+    """Short lines about stock near the offer, the nearest first."""
+    marks = evidence.marks
+    centres = [part.start for part in (marks.anchor, price, *marks.buy_controls[:1]) if part]
+    found = []
+    for piece in evidence.outline.pieces:
+        part = piece.owner
+        if (
+            len(piece.text) > _MAX_STATEMENT
+            or part.hidden
+            or marks.anchor.holds(part)
+            or len(piece.text.strip(".")) < 2
+        ):
+            continue
+        gap = min(abs(piece.start - centre) for centre in centres)
+        is_named = bool(part.near_hints & HINT["stock"])
+        if gap > (8 * _REACH if is_named else _REACH) or piece.text.lower() in ("yes", "no", "true", "false"):
+            continue
+        is_aside = not is_named and part.inherited & ~marks.anchor.inherited & _OTHER_SUBJECTS
+        value = parse_availability(piece.text)
+        if value and not is_aside and not marks.is_elsewhere(part) and (is_named or _is_bare(piece.text, value)):
+            found.append((not is_named, gap, Claim(value, Place(part.element))))
+    return (claim for *_, claim in sorted(found, key=lambda entry: entry[:2]))
+
+
+def _is_bare(text: str, value: str) -> bool:
+    """'Available in three colours' and 'Gift wrap not available' are not about stock."""
+    if value == "InStock" and re.search("(?i)stock|^available (?:from|now|online|to|for)", text):
+        return True
+    return len(text.split()) <= (3 if "available" in text.lower() else 7)
+
+
+def _is_stock_line(evidence: Evidence, claim: Claim) -> bool:
+    return claim.place.element is not None and bool(
+        evidence.outline.part_of[claim.place.element].near_hints & HINT["stock"]
+    )

@@ -1,0 +1,1 @@
+"""Training the element classifier. See docs/element-classifier.md."""

@@ -1,0 +1,101 @@
+"""Train the element classifier: python -m training.elements DATA [--cross-validate] [--compare]"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stocktake.induce.fields import model
+from stocktake.induce.fields.elements import CLASSES
+from stocktake.induce.fields.evidence import Evidence
+from stocktake.induce.fields.judge import record_of, weigh
+from stocktake.page.document import Document
+from stocktake.page.render import Renderer
+from training.elements.corpus import Source, rendered, sources
+from training.elements.learners import fit_net, fit_trees
+from training.elements.scoring import Scores
+from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of
+
+Judged = list[tuple[Source, Evidence]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of labelled sets")
+    parser.add_argument("--cache", type=Path, default=Path(".cache/elements"), help="where renderings are kept")
+    parser.add_argument("--out", type=Path, default=Path(model.__file__).with_name(model.FILE_NAME))
+    parser.add_argument("--cross-validate", action="store_true", help="score whole records on shops held out")
+    parser.add_argument("--compare", action="store_true", help="compare the trees with a neural net on shops held out")
+    arguments = parser.parse_args()
+    tables, judged = read(arguments.data, arguments.cache)
+    arguments.out.write_text(json.dumps(train(tables), separators=(",", ":")) + "\n", encoding="utf-8")
+    print(f"Wrote {arguments.out}")
+    if arguments.cross_validate or arguments.compare:
+        folds = [model.Classifier(train([t for t in tables if fold_of(t.site) != fold])) for fold in range(FOLDS)]
+        cross_validate(judged, folds)
+        if arguments.compare:
+            compare(tables, folds)
+
+
+def read(data: Path, cache: Path) -> tuple[list[Table], Judged]:
+    """Every page twice, rendered and not, so that one model serves both."""
+    cache.mkdir(parents=True, exist_ok=True)
+    tables, judged = [], []
+    with Renderer(seconds=120) as renderer:
+        for source in sources(data):
+            for document in (rendered(source, renderer, cache), Document(source.page)):
+                evidence = Evidence(document)
+                tables += tables_of(source, evidence)
+                if source.collection.startswith("fields/"):
+                    judged.append((source, evidence))
+    return tables, judged
+
+
+def train(tables: list[Table]) -> dict[str, Any]:
+    forests = {}
+    for kind in CLASSES:
+        own = [table for table in tables if table.kind == kind]
+        forests[kind] = fit_trees(kind, own[0].names, *stacked(own))
+    return {"format": model.FORMAT, "classes": forests}
+
+
+def cross_validate(judged: Judged, folds: list[model.Classifier]) -> None:
+    scores: defaultdict[tuple[str, str], Scores] = defaultdict(Scores)
+    for source, evidence in judged:
+        record = record_of(evidence.document, weigh(evidence, folds[fold_of(source.site)]))
+        scores[source.collection, "rendered" if evidence.document.rendering else "not rendered"].add(
+            record, source.gold
+        )
+    for (collection, way), score in scores.items():
+        print(collection, way, score.f1())
+
+
+def compare(tables: list[Table], folds: list[model.Classifier]) -> None:
+    """The share of real, rendered pages on which the best-scored element is a right one."""
+    for kind in CLASSES:
+        own = [table for table in tables if table.kind == kind]
+        hits: defaultdict[str, list[bool]] = defaultdict(list)
+        for fold, trees in enumerate(folds):
+            net = fit_net(*stacked([table for table in own if fold_of(table.site) != fold]))
+            for table in own:
+                if (
+                    fold_of(table.site) == fold
+                    and table.collection != "generated"
+                    and table.is_rendered
+                    and 1 in table.labels
+                ):
+                    rows = [dict(zip(table.names, row, strict=True)) for row in table.features]
+                    for learner, odds in (("trees", trees.log_odds(kind, rows)), ("net", net(table.features))):
+                        hits[learner].append(table.labels[np.argmax(odds)] != 0)
+        print(
+            kind, f"{len(hits['net'])} pages", {learner: round(float(np.mean(hit)), 3) for learner, hit in hits.items()}
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Which candidates of a page are right. A class that the page cannot settle gets no labels, not negative ones."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from stocktake.extract.markup.claims import Place
+from stocktake.extract.readers.image import picture_key
+from stocktake.induce.fields.content import repeats, without_product
+from stocktake.induce.fields.elements import CLASSES
+from stocktake.induce.fields.evidence import Evidence
+from stocktake.induce.fields.hints import HINT
+from stocktake.induce.fields.landmarks import folded
+from stocktake.induce.fields.outline import Part
+from training.elements.generate import LABEL
+
+Labels = list[bool | None]  # None: neither right nor wrong, such as the right price repeated in a teaser.
+
+
+def image_key(address: str) -> str:
+    parts = urlsplit(address)
+    return parts.netloc.lower() + unquote(parts.path)
+
+
+def generated_labels(evidence: Evidence) -> dict[str, Labels]:
+    labels: dict[str, Labels] = {}
+    for kind in CLASSES:
+        marked = [part for part in evidence.outline.parts if part.element.get(LABEL) == kind]
+        parts = [getattr(found, "part", found) for found in evidence.elements.candidates(kind)]
+        labels[kind] = [bool(marked) and _is_marked(part, marked[0]) for part in parts]
+    return labels
+
+
+def _is_marked(part: Part, marked: Part) -> bool | None:
+    if part is marked or (marked.chars and (part.start, part.stop) == (marked.start, marked.stop)):
+        return True
+    return None if part.holds(marked) and part.chars - marked.chars < 25 else False
+
+
+def page_labels(evidence: Evidence, gold: dict[str, Any]) -> dict[str, Labels]:
+    """From the set's own labels where it has them, else from markup that agrees with the page's text."""
+    found = {
+        "name": _names(evidence, gold),
+        "price": _prices(evidence, gold),
+        "image": _images(evidence, gold),
+        "breadcrumb": _trails(evidence),
+        "description": _descriptions(evidence),
+        "specification": _specifications(evidence, gold),
+    }
+    return {kind: labels for kind, labels in found.items() if any(labels) or (kind == "price" and gold.get(kind) == [])}
+
+
+def _only_the_best(right: list[bool], merit: list[Any]) -> Labels:
+    best = max((score for score, is_right in zip(merit, right, strict=True) if is_right), default=None)
+    return [is_right and (score == best or None) for score, is_right in zip(merit, right, strict=True)]
+
+
+def _names(evidence: Evidence, gold: dict[str, Any]) -> Labels:
+    headings = evidence.marks.headings
+    names = gold.get("name") or [claim.value for claim in evidence.claims("name", social=False)]
+    names = names or [h.text for h in headings if h.hints & HINT["h1"] and h.likeness > 0.8][:1]  # As the title says.
+    keys = {folded(name).replace(" ", "") for name in names}
+    right = [folded(heading.text).replace(" ", "") in keys for heading in headings]
+    merit = [(bool((h.hints | h.part.inherited) & HINT["h1"]), h is evidence.marks.heading) for h in headings]
+    return _only_the_best(right, merit)
+
+
+def _prices(evidence: Evidence, gold: dict[str, Any]) -> Labels:
+    tags, marks = evidence.elements.prices, evidence.marks
+    if "price" in gold:
+        values = {Decimal(price) for price in gold["price"]}
+    else:
+        values = {claim.value for claim in evidence.claims("price")[:1]}
+        values -= {tag.amount.value for tag in tags if tag.struck}
+    right = [tag.amount.value in values for tag in tags]
+    merit = [(not marks.is_elsewhere(t.part), not t.part.hidden, not t.struck, -marks.remoteness(t.part)) for t in tags]
+    return _only_the_best(right, merit)
+
+
+def _images(evidence: Evidence, gold: dict[str, Any]) -> Labels:
+    stated = gold.get("image") or [claim.value[0] for claim in evidence.claims("images")]
+    keys = set(map(image_key, stated))
+    pictures, rows = evidence.elements.pictures, evidence.features("image")
+    offered = [
+        [picture.address, picture.part.element.get("src") or "", picture.part.element.get("data-src") or ""]
+        for picture in pictures
+    ]
+    right = [any(image_key(evidence.document.absolute(link) or "") in keys for link in links) for links in offered]
+    merit = [
+        (not row["file_logo"], not row["hidden"], row["hint_thumb"] < 2, row["size"] > 5, not row["size"] <= 5, -place)
+        for place, row in enumerate(rows)
+    ]
+    labels = _only_the_best(right, merit)
+    is_small = any(label and (row["size"] < 4.8 or row["file_logo"]) for label, row in zip(labels, rows, strict=True))
+    if "image" in gold:
+        return labels
+    # Markup may name a thumbnail or an enlargement, and then the picture that the page displays is not a wrong one.
+    is_lens = any(label and (row["hidden"] or row["own_zoom_class"]) for label, row in zip(labels, rows, strict=True))
+    same = set(map(picture_key, stated))
+    kin = [picture_key(evidence.document.absolute(picture.address) or "") in same for picture in pictures]
+    return (
+        []
+        if is_small or is_lens
+        else [label or (None if is_kin else label) for label, is_kin in zip(labels, kin, strict=True)]
+    )
+
+
+def _trails(evidence: Evidence) -> Labels:
+    name = evidence.marks.heading.text if evidence.marks.heading else None
+    trails = evidence.elements.trails
+    steps = [without_product(evidence.read("breadcrumbs", Place(part.element)) or [], name) for part in trails]
+    stated = [without_product(claim.value, name) for claim in evidence.trail_claims()]
+    if not any(found in stated for found in steps if found):  # Then the class name is the only markup.
+        pairs = zip(trails, steps, strict=True)
+        named = [(part.links, -part.chars, found) for part, found in pairs if part.near_hints & HINT["crumb"]]
+        stated = [max(named)[2]] if named else []
+    return [bool(found) and found in stated for found in steps]
+
+
+def _descriptions(evidence: Evidence) -> Labels:
+    stated = [claim.value for claim in evidence.claims("description", social=False) if len(claim.value) > 100]
+    blocks = evidence.elements.blocks
+    right = [any(repeats(evidence, part, text) for text in stated) for part in blocks]
+    exact = [
+        is_right and any(part.chars < 1.3 * len(text) for text in stated)
+        for part, is_right in zip(blocks, right, strict=True)
+    ]
+    # Markup often quotes only the opening, so a wider block with the same opening may be right too.
+    named = [is_right and bool(part.hints & HINT["description"]) for part, is_right in zip(blocks, right, strict=True)]
+    chosen = named if any(named) else exact
+    return [is_chosen or (None if is_right else False) for is_chosen, is_right in zip(chosen, right, strict=True)]
+
+
+def _specifications(evidence: Evidence, gold: dict[str, Any]) -> Labels:
+    cells = [folded(cell) for pair in gold.get("pairs", []) for cell in pair]
+    labels: Labels = []
+    for part in evidence.elements.blocks if cells else []:
+        text = folded(evidence.outline.text_of(part))
+        held = sum(len(cell) for cell in cells if cell in text)
+        is_pure = held > 0.6 * len(text)
+        labels.append(is_pure and (held > 0.8 * sum(map(len, cells)) or None))
+    return labels

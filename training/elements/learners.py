@@ -1,0 +1,108 @@
+"""The two learners that are compared, and the export of the trees."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import lightgbm
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
+
+_TREES = {"name": 100, "price": 220, "image": 160, "breadcrumb": 80, "description": 120, "specification": 50}
+_DEPTH = 4
+# With so few shops to learn from, what is known beforehand is imposed: these can only count for, or only against.
+_FOR = {
+    "name": "title_likeness address_likeness hint_h1 hint_h2 hint_name hint_product look_font look_weight"
+    " is_alt is_whole_h1",
+    "price": """hint_price hint_now hint_main hint_product hint_buy hint_bold signed beside_struck in_scripts
+        look_font repeats look_font_of_largest look_weight word_price starts_range""",
+    "image": """size size_of_largest other_sizes has_alt alt_likeness file_words file_code file_photo
+        file_main file_product zooms
+        hint_main hint_image hint_product hint_active is_img look_width look_height""",
+    "breadcrumb": "hint_crumb separators word_home starts_at_root ends_in_name deepens link_share",
+    "description": "hint_description word_titled prose_share name_words hint_product",
+    "specification": "hint_spec cell_share pair_share colons hint_table",
+}
+_AGAINST_ALL = "hint_related hint_footer hint_review hint_popup hint_aside hint_logo in_card word_related"
+_AGAINST = {
+    "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike",
+    "price": """hidden struck hint_old hint_extra hint_link hint_nav word_old word_side word_rate after_sign
+        other_chars nearness_rank prices_between is_difference beside_lower beside_far_higher alike
+        word_buy_shared heading_shared_share""",
+    "image": "own_zoom_class heading_distance hidden hint_thumb hint_nav hint_option file_logo file_thumb"
+    " links_away alike_before"
+    " named_before heading_shared_share",
+    "breadcrumb": "hidden holds_heading",
+    "description": "hint_spec hint_extra hint_nav link_share controls prices",
+    "specification": "prose_share link_share",
+}
+
+Array = np.ndarray
+
+
+def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weights: Array) -> dict[str, Any]:
+    against = {*_AGAINST_ALL.split(), *_AGAINST[kind].split()}
+    settings = {
+        "objective": "binary",
+        "learning_rate": 0.08,
+        "max_depth": _DEPTH,
+        "num_leaves": 10,
+        "min_data_in_leaf": 30,
+        "lambda_l2": 5,
+        "feature_fraction": 0.3,
+        "max_bin": 31,
+        "max_delta_step": 2,
+        "monotone_constraints": [1 if name in _FOR[kind].split() else -(name in against) for name in names],
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "seed": 0,
+        "verbose": -1,
+    }
+    booster = lightgbm.train(settings, lightgbm.Dataset(features, labels, weight=weights), _TREES[kind])
+    return export(booster, names)
+
+
+def export(booster: lightgbm.Booster, names: list[str]) -> dict[str, Any]:
+    nodes: list[list[float]] = []
+    used: dict[str, int] = {}
+
+    def add(node: dict[str, Any]) -> int:
+        at = len(nodes)
+        nodes.append([round(node.get("leaf_value", 0), 4)])
+        if "split_feature" in node:
+            left, right = add(node["left_child"]), add(node["right_child"])
+            threshold = min(node["threshold"], 1e30)
+            nan_goes_left = node["default_left"] if node["missing_type"] == "NaN" else threshold >= 0
+            feature = used.setdefault(names[node["split_feature"]], len(used))
+            nodes[at] = [feature, float(f"{threshold:.7g}"), left, right, left if nan_goes_left else right]
+        return at
+
+    roots = [add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+    return {"features": list(used), "depth": _DEPTH, "roots": roots, "nodes": nodes}
+
+
+def fit_net(features: Array, labels: Array, weights: Array) -> Callable[[Array], Array]:
+    """One hidden layer over the standardised features, and a flag for each that is missing."""
+    gaps = np.isnan(features).any(axis=0)
+    scaler = StandardScaler().fit(features)
+
+    def inputs(rows: Array) -> Array:
+        return np.hstack([np.clip(np.nan_to_num(scaler.transform(rows)), -5, 5), np.isnan(rows[:, gaps])]).astype(
+            np.float32
+        )
+
+    net = MLPClassifier((32,), alpha=0.03, batch_size=256, learning_rate_init=0.003, max_iter=12, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        net.fit(inputs(features), labels, sample_weight=weights)
+
+    def log_odds(rows: Array) -> Array:
+        chance = np.clip(net.predict_proba(inputs(rows))[:, 1].astype(float), 1e-9, 1 - 1e-9)
+        return np.log(chance / (1 - chance))
+
+    return log_odds
