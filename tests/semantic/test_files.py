@@ -96,7 +96,8 @@ def test_a_fragment_may_contain_itself(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "holds no scraper"),
+        ("", "it is empty"),
+        (HEAD, "holds no scraper"),
         ("<a> <b>", "not valid Turtle.*line"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not valid Turtle"),
         ("{", "not valid JSON-LD"),

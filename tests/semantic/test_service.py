@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ from stocktake.cli import main
 from stocktake.rules.model import Rule, RuleSet, xpath
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.terms import PREFIXES
+from stocktake.semantic.scraping import web
 from stocktake.semantic.service import state
 from stocktake.semantic.service.negotiation import choose_format
 from tests.semantic.world import KETTLE, NAME, NEWS, RDFLIB_NAMES, SHOP_RULES, add_site, curl, running_service
@@ -225,6 +227,24 @@ def test_new_and_damaged_scrapers_need_no_restart(tmp_path, monkeypatch):
         assert rows(curl(f"{api}/scrapers/courier"), "SELECT ?name { [] a sc:Scraper ; rdfs:label ?name }") == [
             ("courier",)
         ]
+
+
+def test_fetchers_are_shared_and_renewed(world, monkeypatch):
+    def robots_requests():
+        before = world.shop.requests.count("/robots.txt")
+        assert [curl(f"{world.api}/json/{world.page}").status for _ in range(3)] == [200] * 3
+        return world.shop.requests.count("/robots.txt") - before
+
+    assert robots_requests() <= 1
+    monkeypatch.setattr(web, "RENEW_SECONDS", 0)
+    assert robots_requests() == 3
+
+
+def test_a_site_whose_rules_need_scripts_has_them_run(tmp_path):
+    with serve({"/p": "<body><script>document.body.innerHTML = '<h1>La' + 'mp</h1>'</script>"}) as shop:
+        add_site(tmp_path, "shell", shop.url, replace(SHOP_RULES, needs_rendering=True))
+        with running_service(tmp_path) as api:
+            assert curl(f"{api}/json/{shop.url}/p").json["name"] == "Lamp"
 
 
 def test_the_command_serves_until_it_is_interrupted(world):

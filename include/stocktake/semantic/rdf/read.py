@@ -40,6 +40,8 @@ def decode_text(data: bytes) -> str:
 def read_graph(data: bytes, hint: formats.Format | None = None) -> Graph:
     """The content decides the syntax; the hint, from a file's name, only where the content leaves it open."""
     source = decode_text(data)
+    if not source.strip():
+        raise InputError("it is empty")
     syntax = _syntax(source, hint)
     if syntax is formats.YARF:
         return read_yarf(source)
@@ -61,7 +63,7 @@ def _syntax(source: str, hint: formats.Format | None) -> formats.Format:
         return formats.TURTLE
     if hint is formats.YARF or re.match(r"[\w.-]+:[ \t]+\S+[ \t]*[\r\n]|\S+:[ \t]*[\r\n]", start):
         return formats.YARF
-    return formats.TURTLE
+    return formats.JSON_LD if hint in {formats.JSON_LD, formats.JSON} else formats.TURTLE
 
 
 def _parsed(data: bytes, syntax: RdfFormat) -> Graph:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 
 from stocktake import limits
 from stocktake.crawl.browser import LiveBrowser
@@ -15,6 +17,17 @@ from stocktake.page.render import Stylesheets
 from stocktake.semantic.scrapers.store import Library
 from stocktake.sites.model import Crawl
 
+# A fetcher is made for one night: it keeps its first cookies, and gives up for good on a host that asks for long waits.
+RENEW_SECONDS = 3600.0
+
+
+@dataclass
+class _Client:
+    fetcher: Fetcher
+    browser: LiveBrowser
+    stack: AsyncExitStack
+    made_at: float = field(default_factory=time.monotonic)
+
 
 class Web:
     """An async context manager. A host has one fetcher, so that all requests share its pace and no other's cookies."""
@@ -24,14 +37,15 @@ class Web:
         self._settings = Crawl(delay=delay)
         starts = (host if "://" in host else f"http://{host}" for host in allowed)
         self._allowed = {start: Scope(start, self._settings) for start in starts}
-        self._open: dict[tuple[str, str], tuple[Fetcher, LiveBrowser]] = {}
-        self._stack = AsyncExitStack()
+        self._clients: dict[tuple[str, str], list[_Client]] = {}  # The newest last.
 
     async def __aenter__(self) -> Web:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._stack.aclose()
+        for clients in self._clients.values():
+            for client in clients:
+                await client.stack.aclose()
 
     def allows(self, url: str, library: Library) -> bool:
         return self._owner(url, library) is not None
@@ -45,9 +59,9 @@ class Web:
                 return Reply(url, url, outcome="refused", error=str(error))
             if not (owner := self._owner(url, library)):
                 return Reply(url, url, outcome="disallowed", error=f"{host} is not allowed; add --allow {host}")
-            fetcher, browser = await self._opened(*owner)
-            reply = await (browser.rendered(url) if run_scripts else fetcher.get(url))
-            if reply.outcome != "disallowed" or fetcher.scope.owns(parse_url(reply.url)):
+            client = await self._client(*owner)
+            reply = await (client.browser.rendered(url) if run_scripts else client.fetcher.get(url))
+            if reply.outcome != "disallowed" or client.fetcher.scope.owns(parse_url(reply.url)):
                 break
             url = reply.url
         return reply
@@ -74,9 +88,12 @@ class Web:
             return None
         return next(((start, self._settings) for start, scope in self._allowed.items() if scope.owns(target)), None)
 
-    async def _opened(self, start: str, settings: Crawl) -> tuple[Fetcher, LiveBrowser]:
-        key = (start, settings.model_dump_json())
-        if key not in self._open:
-            fetcher = await self._stack.enter_async_context(Fetcher(start, settings))
-            self._open[key] = fetcher, await self._stack.enter_async_context(LiveBrowser(fetcher))
-        return self._open[key]
+    async def _client(self, start: str, settings: Crawl) -> _Client:
+        clients = self._clients.setdefault((start, settings.model_dump_json()), [])
+        if not clients or time.monotonic() - clients[-1].made_at >= RENEW_SECONDS:
+            stack = AsyncExitStack()
+            fetcher = await stack.enter_async_context(Fetcher(start, settings))
+            clients.append(_Client(fetcher, await stack.enter_async_context(LiveBrowser(fetcher)), stack))
+            if len(clients) > 2:  # The one before may still be answering.
+                await clients.pop(0).stack.aclose()
+        return clients[-1]
