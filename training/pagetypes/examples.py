@@ -18,7 +18,7 @@ from training.pagetypes.generated import generated_page
 # Only sets that state an open licence, each with the type of its pages where they carry none.
 OPEN_SETS = {"pagetypes": None, "fields/zyte": "product", "fields/fathom": "product", "pagination": "no product"}
 _PRODUCTS_WITH_PAGING = {("pagination", "135")}
-GENERATED_PAGES = 2000
+GENERATED_PAGES = 2400
 
 
 @dataclass

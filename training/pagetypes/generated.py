@@ -52,13 +52,13 @@ def _product(shop: Shop) -> Drawn:
     summary = _heading(shop, name) + "".join(facts) + (options if shop.chance(0.08) else buying)
     if shop.is_bare and shop.chance(0.1):  # A bare data sheet.
         return name, _heading(shop, name) + shop.pairs(3, 4, 6, 12), _PRODUCT_PATHS
-    top = [shop.tag("div", "gallery", pictures), f"<div>{summary}</div>"][:: shop.random.choice([1, 1, -1])]
+    top = [shop.box("gallery", pictures), shop.box("", summary)][:: shop.random.choice([1, 1, -1])]
     specs = shop.maybe(0.7, f"<h2>{shop.say('specs')}</h2>") + shop.pairs(2, 3, 5, 8, 15, 40)
     details = shop.maybe(0.8, f"<h2>{shop.say('details')}</h2>{shop.paragraphs(1, 1, 2, 6, 20)}")
     details += specs if shop.chance(0.8) or not has_price else ""
-    reviews = shop.tag("div", "review", f"<h2>{shop.say('review')}</h2>{shop.paragraphs(0, 1, 6)}")
-    related = shop.tag("div", "related", f"<h2>{shop.say('related')}</h2>{shop.cards(1, 2, 3, 4, 6, 12)}")
-    content = shop.tag("div", "product", "".join(top) + details + shop.maybe(0.3, reviews))
+    reviews = shop.box("review", f"<h2>{shop.say('review')}</h2>{shop.paragraphs(0, 1, 6)}")
+    related = shop.box("related", f"<h2>{shop.say('related')}</h2>{shop.cards(1, 2, 3, 4, 6, 12)}")
+    content = shop.box("product", "".join(top) + details + shop.maybe(0.3, reviews))
     content += related if shop.chance(0.45) else ""
     return name, content, _PRODUCT_PATHS
 
@@ -67,10 +67,10 @@ def _category(shop: Shop) -> Drawn:
     title = shop.words(1, 3) if shop.chance(0.85) else shop.product_name()
     boxes = "".join(f'<label><input type="checkbox">{shop.words(1, 2)}</label>' for _ in shop.times(3, 8, 25))
     ranges = "".join(f"<li>{shop.link(f'{shop.amount()} - {shop.amount()}')}</li>" for _ in range(3))
-    facets = shop.tag("div", "facet", f"<h3>{shop.say('filter')}</h3>{boxes}{shop.maybe(0.4, f'<ul>{ranges}</ul>')}")
+    facets = shop.box("facet", f"<h3>{shop.say('filter')}</h3>{boxes}{shop.maybe(0.4, f'<ul>{ranges}</ul>')}")
     tools = shop.maybe(0.5, f"<p>{shop.random.randint(1, 90)} {shop.say('results')}</p>")
     tools += shop.maybe(0.5, f"<form>{shop.say('sort')} {shop.select()}</form>") + shop.maybe(0.3, facets)
-    pager = shop.tag("div", "pager", " ".join(shop.link(str(number + 1)) for number in shop.times(2, 3, 7)))
+    pager = shop.box("pager", " ".join(shop.link(str(number + 1)) for number in shop.times(2, 3, 7)))
     cards = shop.cards(1, 1, 2, 2, 3, 4, 6, 9, 12, 20, 24, 48, priced=0.55 if shop.is_bare else 0.85)
     if shop.is_bare and shop.chance(0.25):
         cards = shop.lines(2, 3, 5, 10, 30)
@@ -108,7 +108,15 @@ def _writing(shop: Shop) -> Drawn:
     sections = "".join(f"<h2>{shop.words(1, 5)}</h2>{shop.paragraphs(1, 3)}" for _ in shop.times(0, 0, 2, 6))
     content = _heading(shop, title) + shop.maybe(0.3, shop.image(title)) + shop.paragraphs(0, 1, 1, 2, 5)
     content += (mention if shop.chance(0.4) else "") + sections + shop.maybe(0.1, shop.pairs(3, 6))
-    return title, shop.tag("div", "post", content), ["/{}", "/pages/{}", "/blog/{}", "/{}.html"]
+    return title, shop.box("post", content), ["/{}", "/pages/{}", "/blog/{}", "/{}.html"]
+
+
+def _rates(shop: Shop) -> Drawn:
+    """A table of delivery charges."""
+    title = shop.words(1, 3)
+    rows = "".join(f"<tr><td>{shop.words(1, 3)}</td><td>{shop.amount()}</td></tr>" for _ in shop.times(3, 4, 8))
+    content = f"{_heading(shop, title)}{shop.paragraphs(0, 1, 3)}<table>{rows}</table>{shop.paragraphs(0, 0, 2)}"
+    return title, content, ["/{}", "/pages/{}", "/{}.html"]
 
 
 def _form(shop: Shop) -> Drawn:
@@ -148,6 +156,7 @@ _KINDS: list[tuple[Callable[[Shop], Drawn], str, int]] = [
     (_home, "listing", 6),
     (_showcase, "listing", 3),
     (_writing, "other", 14),
+    (_rates, "other", 2),
     (_form, "other", 6),
     (_cart, "other", 4),
 ]

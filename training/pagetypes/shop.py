@@ -65,8 +65,9 @@ class Shop:
         self._money = random.choice(_MONEY)
         self._is_english = self._alphabet.isascii() and self.chance(0.6)
         self._classes = {role: random.choice(names) for role, names in _CLASSES.items()} if self.chance(0.65) else {}
-        self.is_bare = self.chance(0.35)  # As a hand-made page is: little but the content.
+        self.is_bare = self.chance(0.4)  # As a hand-made page is: little but the content.
         self._fullness = random.choice([0.1, 0.5]) if self.is_bare else 1
+        self._is_flat = self.is_bare and self.chance(0.5)
         self.has_pictures = self.chance(0.4 if self.is_bare else 0.93)
         self.name = self.words(1, 2)
 
@@ -95,6 +96,10 @@ class Shop:
     def tag(self, name: str, role: str, inner: str) -> str:
         named = f' class="{self._classes[role]}"' if role in self._classes else ""
         return f"<{name}{named}>{inner}</{name}>"
+
+    def box(self, role: str, inner: str) -> str:
+        """A wrapper that a hand-made page may well do without."""
+        return inner if self._is_flat else self.tag("div", role, inner)
 
     def link(self, inner: str) -> str:
         return f'<a href="/{self.random.randint(1, 10**6)}">{inner}</a>'
@@ -170,7 +175,7 @@ class Shop:
         side = self.maybe(0.4, f"<div>{self.links(5, 10, 30)}{widget}</div>")
         trail = self.maybe(0.7, f"<div>{self.link(self.words(1, 1))} / {self.link(self.words(1, 2))} / {title}</div>")
         offer = self.maybe(0.3, f"<div>{self.words(2, 5)} {self.amount()}</div>")
-        columns = [side, f"<div>{trail}{content}</div>"][:: self.random.choice([1, -1])]
+        columns = [side, self.box("", trail + content)][:: self.random.choice([1, -1])]
         footer = self.maybe(1, f"<{bottom}>{self.links(0, 4, 15)}<p>© {self.name} {self.words(0, 20)}</p></{bottom}>")
         body = offer + self.maybe(1, menu) + "".join(columns) + footer
         full_title = self.random.choice([title, f"{title} | {self.name}", f"{self.name} - {title}", self.name])

@@ -14,6 +14,7 @@ _AFTER_NAME = re.compile(r"\s*(?:[-–—|,:/(]\s*\S.*)?")
 _HEADING = "(//h1[normalize-space()])[1]"
 _BUY_FORM = ".//form[contains(@action, 'cart') or contains(@action, 'basket') or .//*[@name='quantity' or @name='qty']]"
 _TITLED = re.compile(r"varia|versi|вариант|wariant|option", re.IGNORECASE)
+_BUY_LABEL = re.compile(r"\b(?:cart|basket|bag|buy)\b", re.IGNORECASE)
 _LEVELS = 3
 
 
@@ -28,12 +29,13 @@ def variant_links(document: Document) -> list[str]:
     block = headings[0] if name else None
     for _ in range(_LEVELS):
         block = None if block is None else tree.parent(block)
-        if block is None or tree.select(block, _BUY_FORM):
+        if block is None or _can_be_bought(block, tree):
             break
         links = [link for link in tree.select(block, ".//a[@href][not(.//img)]") if _names_variant(link, name, tree)]
         urls = _other_pages(links, document)
-        if len(urls) > 1 or (urls and _is_titled_variants(links[0], tree)):
-            return urls
+        if urls:
+            title = _title_above(links[0], tree)
+            return urls if _TITLED.search(title) or (len(urls) > 1 and (title == name or title.endswith(":"))) else []
     return []
 
 
@@ -47,7 +49,8 @@ def parent_url(document: Document) -> str | None:
     ]
     groups = (group for thing in things for group in as_list(thing.get("isVariantOf")))
     for group in groups:
-        address = as_link(group.get("url") or group.get("@id") if isinstance(group, dict) else group, document)
+        named = group.get("url") or group.get("@id") if isinstance(group, dict) else group
+        address = as_link(named, document) if "/" in str(named) else None  # A bare word is the group's code.
         if address and _is_other_page(address, document):
             return address.partition("#")[0]
     return None
@@ -61,9 +64,14 @@ def _names_variant(link: Node, name: str, tree: Tree) -> bool:
     return not tree.select(link, "ancestor::*[position() <= 3][not(.//h1)][.//img]")
 
 
-def _is_titled_variants(link: Node, tree: Tree) -> bool:
-    titles = tree.select(link, "preceding::*[self::h2 or self::h3 or self::h4][1]")
-    return bool(titles and _TITLED.search(tree.text(titles[0])))
+def _can_be_bought(block: Node, tree: Tree) -> bool:
+    buttons = (tree.text(button) for button in tree.select(block, ".//button"))
+    return bool(tree.select(block, _BUY_FORM)) or any(map(_BUY_LABEL.search, buttons))
+
+
+def _title_above(link: Node, tree: Tree) -> str:
+    titles = tree.select(link, "preceding::*[self::h1 or self::h2 or self::h3 or self::h4][1]")
+    return tree.text(titles[0]) if titles else ""
 
 
 def _other_pages(links: list[Node], document: Document) -> list[str]:

@@ -156,7 +156,7 @@ def _keep_varying_options(members: list[Member], product: Thing) -> None:
     declared = {str(name).rpartition("/")[2].lower() for name in as_list(product.get("variesBy"))}
     names = {name for member in members for name in member.variant.options}
     varying = {name for name in names if len({member.variant.options.get(name) for member in members}) > 1}
-    kept = {name for name in names if name.lower() in (declared or _ALWAYS_OPTIONS)}
+    kept = {name for name in names if name.lower() in (declared or {*_ALWAYS_OPTIONS, "colour"})}
     if len({tuple(map(member.variant.options.get, kept)) for member in members}) < len(members):
         kept |= varying
     for member in members:

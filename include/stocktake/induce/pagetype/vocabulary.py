@@ -12,7 +12,7 @@ _CODES = (
 )
 _BEFORE = re.compile(rf"(?:[{_SIGNS}]|\b(?:{_CODES}|Rs\.?|Rp\.?|RM|kr\.?|Fr\.|S/\.?|KSh|R))\s?$")
 _AFTER = re.compile(
-    rf"\s?(?:[{_SIGNS}元円원]|[,.]-|:-|(?:{_CODES}|[Ee]uros?|kr|zł|Kč|Ft|[Ll]ei|TL|din|đ|[Рр]уб|р|грн|лв|тг|"
+    rf"\s?(?:[{_SIGNS}](?!\d)|[元円원]|[,.]-|:-|(?:{_CODES}|[Ee]uros?|kr|zł|Kč|Ft|[Ll]ei|TL|din|đ|[Рр]уб|р|грн|лв|тг|"
     r"บาท|ر\.س|د\.إ|ج\.م|ريال|درهم|جنيه|تومان|ش\"ח)(?!\w))"
 )
 _AMOUNT = re.compile(r"\d+(?:[.,'٫٬ ]\d{3})*(?: ?[.,٫] ?\d{1,2})?")

@@ -1,0 +1,1 @@
+"""Variants that only a browser can show."""
