@@ -17,6 +17,7 @@ from stocktake.crawl.discovery.survey import Arm, Survey
 _SAMPLES = {Place.CARD: 3, Place.FEED: 3, Place.SITEMAP: 4, Place.START: 1000, Place.FILTER: 1, Place.TEXT: 1}
 _SAMPLED_DEPTH = 5  # Further from the last reward, a new cluster is more likely a trap than a way in.
 _PATIENCE = 20  # Fruitless fetches in a row that a rewarded arm is allowed, and two more for each reward.
+_DOUBTS = 40
 _OPENED = 2000  # Product pages that are fetched even though their cluster has proved clean.
 _CURIOSITY = 0.09  # Fetches for each product that may go on clusters that have earned nothing.
 _LEAST_CURIOSITY = 50
@@ -53,7 +54,7 @@ class Covering:
     def __init__(self, memory: Memory, *, samples_only: bool) -> None:
         self._memory = memory
         self._samples_only = samples_only  # Product pages are rationed, so a clean cluster is taken on trust.
-        self._retried = 0
+        self._retried = self._doubted = 0
         self._has_wandered = False
 
     def choose(self, survey: Survey) -> list[Entry]:
@@ -63,18 +64,19 @@ class Covering:
             arms = [arm for arm in arms if arm.place >= Place.CARD or arm.hits or arm.is_needed]
         near = [arm for arm in arms if arm.place >= Place.MENU or arm.place == Place.SITEMAP]
         return (
-            self._samples(survey, near)
-            or _first(survey.doubtful, 2 * step, survey)
+            self._samples(survey, near, self._memory.idle)
+            or self._doubts(survey, 2 * step)
             or _further_pages(survey, [arm for arm in arms if arm.is_needed], step // 4)
-            or self._samples(survey, arms)
+            or self._samples(survey, arms, self._memory.idle)
             or self._listings(arms, step)
             or self._product_pages(survey, arms, step)
+            or (self._samples(survey, arms, self._idle(survey)) if self._memory.night else [])
             or self._beyond(survey, step)
         )
 
     def wander(self, survey: Survey) -> list[Entry]:
         self._has_wandered = survey.count > 0
-        spent = sum(len(arm.listings) for arm in survey.arms if not (arm.is_needed or arm.hits))
+        spent = sum(len(arm.listings) for arm in survey.arms if not (arm.is_needed or arm.holds_products))
         allowance = max(_LEAST_CURIOSITY, int(_CURIOSITY * survey.count)) if survey.count else _SEARCH
         count = min(allowance - spent, _step(survey))
         offers = [offer for arm in survey.arms for offer in self._offers(survey, arm, count)]
@@ -93,7 +95,7 @@ class Covering:
         """What was no use last night. Once products are missing, the shop may have changed, and nothing is."""
         return self._memory.idle if survey.count >= 0.95 * len(self._memory.products) > 0 else ()
 
-    def _samples(self, survey: Survey, arms: list[Arm]) -> list[Entry]:
+    def _samples(self, survey: Survey, arms: list[Arm], idle: Container[str]) -> list[Entry]:
         chosen = []
         for arm in arms:
             wanted = _SAMPLES.get(arm.place, 2)
@@ -104,9 +106,17 @@ class Covering:
             if arm.place < Place.CARD and arm.place != Place.SITEMAP:
                 missing = min(missing, wanted + 1 - len(arm.visits))
             if missing > 0 or (arm.place == Place.MENU and not arm.hits):
-                pending = [e for e in arm.pending if e.url not in self._memory.idle and _is_near_reward(e, survey)]
+                pending = [e for e in arm.pending if e.url not in idle and _is_near_reward(e, survey)]
                 promising = [entry for entry in pending[:200] if _PROMISING.search(entry.url)]
                 chosen += _best(pending, max(missing, len(promising) if len(arm.visits) < 6 else 0))
+        return chosen
+
+    def _doubts(self, survey: Survey, count: int) -> list[Entry]:
+        """Pages that settle whether links are twins or alive. They must not hold up the search for long."""
+        if self._doubted > _DOUBTS + len(survey.frontier.entries) // 50:
+            return []
+        chosen = [entry for entry in survey.doubtful if entry in survey.presumed][:count]
+        self._doubted += len(chosen)
         return chosen
 
     def _listings(self, arms: list[Arm], step: int) -> list[Entry]:
@@ -114,14 +124,14 @@ class Covering:
         for arm in sorted(needed, key=lambda arm: -arm.owned / len(arm.listings)):
             left = _PATIENCE + 2 * len(arm.rewarded) - _since(arm.visits, arm.rewarded)
             if left > 0:
-                return _best(arm.pending, min(left, max(step, len(arm.rewarded) // 2)))
+                return _best(_unseen_paths(arm) or arm.pending, min(left, max(step, len(arm.rewarded) // 2)))
         return []
 
     def _product_pages(self, survey: Survey, arms: list[Arm], step: int) -> list[Entry]:
         """A run fetches each product anyway. Doing it now finds dead links, duplicates and products that none list."""
         chosen = []
         for arm in arms:
-            if not arm.hits or self._is_trusted(survey, arm):
+            if not arm.hits or arm.only_repeats or self._is_trusted(survey, arm):
                 continue
             count = max(step, min(arm.hits, 500))
             if arm.place not in {Place.CARD, Place.FEED, Place.SITEMAP}:
@@ -139,14 +149,14 @@ class Covering:
         arms = [arm for arm in survey.arms if arm.outside]
         return (
             _further_pages(survey, [arm for arm in arms if arm.is_needed], step // 4)
-            or self._samples(survey, arms)
+            or self._samples(survey, arms, self._idle(survey))
             or self._listings(arms, step)
             or self._product_pages(survey, arms, step)
         )
 
     def _offers(self, survey: Survey, arm: Arm, count: int) -> Iterable[tuple[float, Entry]]:
         """An arm's next fetches, each with the hope in it: much for pages full of products, less after each blank."""
-        if arm.holds_products:
+        if arm.holds_products or arm.only_repeats:
             return
         idle = self._idle(survey)
         per_page = arm.shown / len(arm.listings) if arm.listings else _UNTRIED
@@ -199,12 +209,15 @@ def _further_pages(survey: Survey, arms: list[Arm], count: int) -> list[Entry]:
     return [min(pending, key=series.numbers.__getitem__) for series, pending in longest]
 
 
+def _unseen_paths(arm: Arm) -> list[Entry]:
+    """One URL for each path, so that links stamped with ever new tracking cannot crowd out a listing."""
+    seen = {visit.entry.url.partition("?")[0] for visit in arm.visits}
+    unseen = {path: entry for entry in reversed(arm.pending) if (path := entry.url.partition("?")[0]) not in seen}
+    return list(unseen.values())
+
+
 def _length(series: Series) -> int:
     return max(2, *series.numbers.values())
-
-
-def _first(entries: list[Entry], count: int, survey: Survey) -> list[Entry]:
-    return [entry for entry in entries if survey.arm_of(entry).holds_products][:count]
 
 
 def _best(entries: Iterable[Entry], count: int) -> list[Entry]:

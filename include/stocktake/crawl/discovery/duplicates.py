@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
-from stocktake.crawl.discovery.links import Place
-from stocktake.crawl.urls.identifiers import identifiers, paths_above
+from stocktake.crawl.urls.identifiers import identifiers, slugs_above
 from stocktake.crawl.urls.normal import page_key, split_url
+
+_MOST_PARTS = 200  # A part of a URL that more pages share is not one product's.
+
+Holders = dict[tuple[str, str], list[Visit]]  # The pages whose URLs have each identifier.
 
 
 @dataclass(slots=True, eq=False)
 class Product:
     pages: list[Visit]  # The one whose URL stands for the product comes first.
+    name: str
     variant_urls: dict[str, None] = field(default_factory=dict)
 
 
-def group_products(pages: Sequence[Visit], frontier: Frontier) -> list[Product]:
+def group_products(pages: Sequence[Visit], frontier: Frontier, listed: set[Entry]) -> list[Product]:
     facts = {visit: visit.facts for visit in pages if visit.facts}
-    uses = Counter(item for visit in facts for item in identifiers(visit.url).items())
+    holders: Holders = defaultdict(list)
+    for visit in facts:
+        for item in identifiers(visit.url).items():
+            holders[item].append(visit)
+    parts: set[Visit] = set()
     leaders = {visit: visit for visit in facts}
 
     def leader(visit: Visit) -> Visit:
@@ -31,16 +39,20 @@ def group_products(pages: Sequence[Visit], frontier: Frontier) -> list[Product]:
 
     first_with: dict[Hashable, Visit] = {}
     for visit, page in facts.items():
-        for sign in _signs(visit, page, uses):
+        for sign in _signs(visit, page, holders):
             leaders[leader(visit)] = leader(first_with.setdefault(sign, visit))
-        for url in _wholes(visit, page):
-            whole = frontier.get(url)
-            if whole and whole.visit in facts and _is_part(visit, page, facts[whole.visit], url == page.canonical):
-                leaders[leader(visit)] = leader(whole.visit)
+        target = frontier.get(page.canonical) if page.canonical else None
+        if target and target.visit in facts and page.name.startswith(facts[target.visit].name + " "):
+            leaders[leader(visit)] = leader(target.visit)
+        for whole in () if visit.entry in listed or visit.entry.in_shortcut else _wholes(visit, facts, holders):
+            leaders[leader(visit)] = leader(whole)
+            parts.add(visit)
     groups = defaultdict(list)
     for visit in facts:
         groups[leader(visit)].append(visit)
-    return [Product(sorted(group, key=_preference)) for group in groups.values()]
+    for group in groups.values():
+        group.sort(key=lambda visit: (visit in parts, *_preference(visit, listed)))
+    return [Product(group, facts[group[0]].name) for group in groups.values()]
 
 
 def fold_variants(products: list[Product], frontier: Frontier, listed: set[Entry]) -> tuple[list[Product], set[Entry]]:
@@ -70,19 +82,22 @@ def fold_variants(products: list[Product], frontier: Frontier, listed: set[Entry
     return [product for product in products if product not in folded], variants
 
 
-def _wholes(visit: Visit, page: Facts) -> list[str]:
-    """Where the product would be, if this were only its reviews or one of its colours."""
-    origin, path, query = split_url(visit.url)
-    return [origin + above for above in ([path] if query else []) + paths_above(path)] + [page.canonical or visit.url]
+def _wholes(visit: Visit, facts: dict[Visit, Facts], holders: Holders) -> Iterator[Visit]:
+    """The product of which this page may be only the reviews, or one colour: it shares its name and part of its URL."""
+    name = facts[visit].name
+    above = [("slug", slug) for slug in slugs_above(visit.url)]
+    for item in (*identifiers(visit.url).items(), *above):
+        sharing = holders.get(item, [])
+        if not 0 < len(sharing) <= _MOST_PARTS:
+            continue
+        whole = min(sharing, key=lambda other: len(facts[other].name))
+        shared = facts[whole].name
+        is_part = shared and shared in name and (shared != name or item in above)
+        if is_part and all(shared in facts[other].name for other in sharing):
+            yield whole
 
 
-def _is_part(visit: Visit, page: Facts, whole: Facts, is_canonical: bool) -> bool:
-    if not whole.name or whole.name not in page.name:
-        return False
-    return is_canonical or visit.entry.place != Place.CARD or (page.name, page.sku) == (whole.name, whole.sku)
-
-
-def _signs(visit: Visit, page: Facts, uses: Counter[tuple[str, str]]) -> Iterator[Hashable]:
+def _signs(visit: Visit, page: Facts, holders: Holders) -> Iterator[Hashable]:
     """Pages that share any of these are one product. Each includes the name, as shops get canonical links wrong."""
     key = page_key(visit.url)
     yield key
@@ -95,12 +110,13 @@ def _signs(visit: Visit, page: Facts, uses: Counter[tuple[str, str]]) -> Iterato
     if page.sku and canonical != key:
         yield page.name, page.sku, page.digest
     for kind, value in identifiers(visit.url).items():
-        if uses[kind, value] > 1:
+        if len(holders[kind, value]) > 1:
             yield kind, value, page.name, page.sku, page.digest
             if page.sku:
                 yield kind, value, page.name, page.sku
 
 
-def _preference(visit: Visit) -> tuple[bool, int, str]:
+def _preference(visit: Visit, listed: set[Entry]) -> tuple[bool, bool, int, str]:
     canonical = visit.facts and visit.facts.canonical
-    return not canonical or page_key(canonical) != page_key(visit.url), len(visit.url), visit.url
+    is_canonical = canonical and page_key(canonical) == page_key(visit.url)
+    return not is_canonical, visit.entry not in listed, len(visit.url), visit.url

@@ -18,6 +18,7 @@ class Entry:
     url: str
     place: Place
     found_on: Visit | None = None
+    spot: int = 0
     pattern: str = ""
     series: Series | None = None  # Of a page that a pager led to.
     visit: Visit | None = None
@@ -62,16 +63,16 @@ class Frontier:
     def get(self, url: str) -> Entry | None:
         return self.entries.get(page_key(url))
 
-    def add(self, url: str, place: Place, found_on: Visit | None = None) -> Entry:
+    def add(self, url: str, place: Place, found_on: Visit | None = None, spot: int = 0) -> Entry:
         """`url` is normalised."""
         key = page_key(url)
         entry = self.entries.get(key)
         if entry is None:
-            entry = self.entries[key] = Entry(url, place, found_on)
+            entry = self.entries[key] = Entry(url, place, found_on, spot)
             self._clusters.add(url)
             self._unclustered.append(entry)
         elif place > entry.place and (entry.series is None or entry.visit is None):
-            entry.place, entry.series = place, None
+            entry.place, entry.spot, entry.series = place, spot, None
         return entry
 
     def assign_patterns(self) -> None:

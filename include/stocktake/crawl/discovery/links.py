@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import defaultdict
 from enum import IntEnum
 from itertools import islice
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -35,18 +37,31 @@ class Place(IntEnum):
     START = 8
 
 
-def find_links(document: Document) -> dict[str, Place]:
+class Link(NamedTuple):
+    place: Place
+    spot: int = 0  # A digest of the elements around it, which tells one list on a page from another.
+
+
+def find_links(document: Document) -> dict[str, Link]:
     """Each absolute URL, as written, in the order of the page."""
     anchors = [(element, link) for element in document.root.xpath(_LINKS) if (link := _link_of(element))]
     layout = _Layout(document.root, anchors)
-    places: dict[str, Place] = {}
-    for element, link in anchors:
-        places[link] = max(layout.place_of(element, link), places.get(link, Place.TEXT))
-    links: dict[str, Place] = {}
-    for link, place in places.items():
-        if url := document.absolute(link):
-            links[url] = max(place, links.get(url, place))
+    links: dict[str, Link] = {}
+    for element, written in anchors:
+        place = layout.place_of(element, written)
+        if (url := _absolute(written, document)) and (url not in links or place > links[url].place):
+            links[url] = Link(place, 0 if place == Place.MENU else _spot_of(element))
     return links
+
+
+def _absolute(link: str, document: Document) -> str | None:
+    return link if link.startswith(("https://", "http://")) else document.absolute(link)
+
+
+def _spot_of(anchor: HtmlElement) -> int:
+    around = islice(anchor.iterancestors(), 3)
+    names = " ".join(f"{element.tag}.{(element.get('class') or '').strip().partition(' ')[0]}" for element in around)
+    return zlib.crc32(re.sub(r"\d", "", names).encode("utf-8", "replace"))
 
 
 def _link_of(element: HtmlElement) -> str | None:
@@ -81,8 +96,9 @@ class _Layout:
         if item not in self._items:
             self._items[item] = _kind_of(item)
         place = self._items[item]
-        if link not in self._pictured and self._targets.get(item, set()) & self._pictured:
-            place = Place.TEXT  # The item is about the link that holds its picture.
+        # An item is about the link that holds its picture. One with no such link must be one of a row.
+        if link not in self._pictured and (self._targets.get(item, set()) & self._pictured or not _is_in_row(item)):
+            place = Place.TEXT
         is_pictured_card = place == Place.CARD and link in self._pictured
         return Place.MENU if not is_pictured_card and self._is_in_menu(anchor) else place
 
@@ -100,6 +116,16 @@ class _Layout:
                 break
         self._in_menu.update(dict.fromkeys(unknown, answer))
         return answer
+
+
+def _is_in_row(item: HtmlElement) -> bool:
+    """Whether it, or what it wraps, has a neighbour like itself."""
+    for element in (item, *islice(item.iterdescendants(), 3)):
+        kind = element.tag, (element.get("class") or "").split()[:1]
+        for other in (element.getprevious(), element.getnext()):
+            if other is not None and (other.tag, (other.get("class") or "").split()[:1]) == kind:
+                return other.tag == "a" or other.find(".//a") is not None
+    return False
 
 
 def _kind_of(item: HtmlElement) -> Place:

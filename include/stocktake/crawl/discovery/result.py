@@ -92,7 +92,7 @@ def estimate_share(survey: Survey, found: int) -> float | None:
 def remember(survey: Survey, products: Iterable[str], before: Memory, *, scripts_tried: bool) -> Memory:
     wanted = set(products)
     useful = {visit for arm in survey.arms for visit in arm.listings if visit.error or visit in arm.rewarded}
-    useful |= {visit for arm in survey.arms if arm.place != Place.FILTER for visit in _showing(survey, arm)}
+    useful |= {visit for arm in survey.arms if arm.place != Place.FILTER for visit in arm.showing}
     idle = (
         entry.url
         for entry in survey.frontier.entries.values()
@@ -102,10 +102,6 @@ def remember(survey: Survey, products: Iterable[str], before: Memory, *, scripts
     firsts = (next(visit for visit in arm.listings if visit in arm.rewarded) for arm in survey.arms if arm.owned)
     listings = [visit.entry.url for visit in firsts if visit.entry.place != Place.START][:_MOST_LISTINGS]
     return Memory(before.night + 1, UrlSet.of(wanted), UrlSet.of(idle), tuple(listings), scripts_tried)
-
-
-def _showing(survey: Survey, arm: Arm) -> Iterable[Visit]:
-    return (visit for visit in arm.listings if any(map(survey.product_at, visit.links)))
 
 
 def _may_return(survey: Survey, visit: Visit | None) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _TRIES_PER_ARM = 2  # Of pages that have a control.
 _BLIND_TRIES = 2  # In all, of pages that have none. Three times as many while no product is known.
 _BLIND_EVERY = 7  # Nights, once such tries have found nothing.
+_BLANK_TURNS = 2  # In a row. One may be a slow script.
 _MOST_TURNS = 2000
 _SCROLL = """() => {
   scrollTo(0, 0);
@@ -32,7 +33,7 @@ _SCROLL = """() => {
     for (const box of document.querySelectorAll('main, div, section, ul'))
       if (box.clientHeight > 200 && box.scrollHeight > box.clientHeight + 50) box.scrollTop = box.scrollHeight;
     scrollTo(0, document.documentElement.scrollHeight);
-    done();
+    requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 50)));
   })));
 }"""
 # Clicks the control that brings more, or the next page. Links that lead elsewhere are the crawl's own business.
@@ -138,7 +139,7 @@ class ScriptedListings:
             self._failures[visit] = str(error)
 
     async def _turn_pages(self, browser: LiveBrowser, visit: Visit, tab: Tab) -> None:
-        page = 1
+        page, blanks = 1, 0
         for _ in range(_MOST_TURNS):
             if not self._budget.has_room:
                 self._failures[visit] = "the fetches ran out"
@@ -147,12 +148,15 @@ class ScriptedListings:
             if clicked:
                 page += 1
                 await browser.settle(tab)
-            if not (clicked and await self._harvest(visit, tab)):
+            if not (gained := clicked and await self._harvest(visit, tab)):
                 await tab.evaluate(_SCROLL)
                 await browser.settle(tab)
-                if not await self._harvest(visit, tab):
-                    return
-            self._budget.spend()
+                gained = await self._harvest(visit, tab)
+            blanks = 0 if gained else blanks + 1
+            if blanks == _BLANK_TURNS:
+                return
+            if gained:
+                self._budget.spend()
 
     async def _harvest(self, visit: Visit, tab: Tab) -> bool:
         links = find_links(Document.from_html(await tab.content(), tab.url))

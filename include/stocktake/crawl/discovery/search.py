@@ -83,7 +83,9 @@ class Search:
             for entry in (*arm.pending, *(visit.entry for visit in arm.visits)) if arm.holds_products else ():
                 url = survey.twins.canonical_of(entry)
                 if url and self.frontier.get(url) is None and self.visitor.admit(url):
-                    self.frontier.add(url, entry.place, entry.found_on)
+                    canonical = self.frontier.add(url, entry.place, entry.found_on, entry.spot)
+                    if entry.found_on:  # It stands wherever the link stood.
+                        entry.found_on.links.append(canonical)
                     added = True
         return added
 

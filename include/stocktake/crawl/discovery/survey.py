@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -14,6 +15,9 @@ from stocktake.crawl.discovery.twins import Twins
 from stocktake.crawl.discovery.verdicts import product_pages
 
 _MOSTLY = 0.6
+_MOST_REPEATS = 100
+_MIXED = 3
+_FEW = 5  # A reward so small may be only dead links, so they are fetched before it is believed.
 
 
 @dataclass(slots=True, eq=False)
@@ -29,13 +33,19 @@ class Arm:
     listings: list[Visit] = field(default_factory=list)  # Its pages that are no products, further pages included.
     tried: int = 0  # Pages whose type is known.
     hits: int = 0  # Those that are products.
-    shown: int = 0  # Products on its listings, counted on each.
+    repeats: int = 0  # Its latest hits that were all known products again.
+    shown: int = 0  # Distinct products on its listings.
+    showing: set[Visit] = field(default_factory=set)  # The listings that added to those.
     owned: int = 0  # Products that it shows and no better arm does: its reward.
     rewarded: set[Visit] = field(default_factory=set)  # Its pages that added to the reward, or led to one that did.
 
     @property
+    def only_repeats(self) -> bool:
+        return self.repeats >= _MOST_REPEATS
+
+    @property
     def holds_products(self) -> bool:
-        return self.hits > 0 and self.hits >= _MOSTLY * self.tried
+        return self.hits > 0 and self.hits >= _MOSTLY * self.tried and not self.only_repeats
 
     @property
     def is_needed(self) -> bool:
@@ -49,12 +59,13 @@ class Survey:
         self.frontier, self._territory = frontier, territory
         self.pages = product_pages(frontier.visits)
         self.listed = {entry for visit in frontier.visits if visit not in self.pages for entry in visit.links}
-        grouped = group_products([visit for visit in frontier.visits if visit in self.pages], frontier)
+        grouped = group_products([visit for visit in frontier.visits if visit in self.pages], frontier, self.listed)
         self.products, self._variants = fold_variants(grouped, frontier, self.listed)
         self._product_of = {visit: product for product in self.products for visit in product.pages}
-        self.twins = Twins(self.products)
+        self.twins = Twins(self.products, self.listed)
         self.remembered: dict[Entry, None] = {}
         self._arms: dict[Hashable, Arm] = {}
+        self._mixed = self._mixed_kinds()
         self._sort_into_arms(remembered)
         self.is_confined = any(arm.hits for arm in self._arms.values() if not arm.outside)
         self.arms = [arm for arm in self._arms.values() if not (arm.outside and self.is_confined)]
@@ -76,9 +87,10 @@ class Survey:
         if entry.series:
             entry = entry.series.first.entry
         outside = not self._territory.is_whole_host and entry.place != Place.START and self._is_outside(entry)
-        key = (entry.pattern, entry.place, outside)
+        kind = entry.pattern, entry.place
+        key = kind, outside, kind in self._mixed and entry.spot
         if key not in self._arms:
-            self._arms[key] = Arm(*key)
+            self._arms[key] = Arm(*kind, outside)
         return self._arms[key]
 
     def product_at(self, entry: Entry) -> Entry | Product | None:
@@ -102,6 +114,12 @@ class Survey:
     def _is_outside(self, entry: Entry) -> bool:
         return not self._territory.holds(entry.url)
 
+    def _mixed_kinds(self) -> set[tuple[str, Place]]:
+        """Those that hold both products and other pages. They are split further, by the list in which a link stood."""
+        pages = (visit for visit in self.frontier.visits if visit.facts)
+        counts = Counter((visit.entry.pattern, visit.entry.place, visit in self.pages) for visit in pages)
+        return {(pattern, place) for pattern, place, hit in counts if hit and counts[pattern, place, False] >= _MIXED}
+
     def _sort_into_arms(self, remembered: UrlSet) -> None:
         for entry in self.frontier.entries.values():
             if entry.visit or entry in self._variants:
@@ -115,6 +133,7 @@ class Survey:
                 arm.hits += 1
             else:
                 arm.pending.append(entry)
+        met: set[Product | None] = {None}
         for visit in self.frontier.visits:
             arm = self.arm_of(visit.entry)
             if visit not in self.pages:
@@ -122,7 +141,10 @@ class Survey:
             if not visit.entry.series:
                 arm.visits.append(visit)
                 arm.tried += not (visit.error or visit.moved)
-                arm.hits += visit in self.pages
+            if visit in self.pages:
+                arm.hits += not visit.entry.series
+                arm.repeats = arm.repeats + 1 if self._product_of.get(visit) in met else 0
+                met.add(self._product_of.get(visit))
 
     def _share_out_rewards(self) -> None:
         """Credit each product to the one arm that shows most, whichever came upon it first.
@@ -132,13 +154,19 @@ class Survey:
         """
         taken = {self.product_at(entry) for entry in self.frontier.entries.values() if entry.in_shortcut}
         shown = {arm: [(visit, set(self._products_on(visit.links))) for visit in arm.listings] for arm in self.arms}
-        reach = {arm: len(set().union(*(products for _, products in pages))) for arm, pages in shown.items()}
-        for arm in sorted(self.arms, key=lambda arm: (arm.place == Place.FILTER, -reach[arm])):
+        for arm, pages in shown.items():
+            reach: set[Entry | Product] = set()
+            for visit, products in pages:
+                arm.showing.update([visit] if products - reach else [])
+                reach |= products
+            arm.shown = len(reach)
+        for arm in sorted(self.arms, key=lambda arm: (arm.place == Place.FILTER, -arm.shown)):
             for visit, products in shown[arm]:
-                arm.shown += len(products)
                 if new := products - taken:
                     taken |= new
                     arm.owned += len(new)
+                    if arm.owned <= _FEW and len(products) > len(new):
+                        self.doubtful += [entry for entry in visit.links if entry in new]
                     self._reward(visit)
         # Products that only other products link to.
         self.unlisted = sum(product not in taken for product in (*self.products, *self.presumed))

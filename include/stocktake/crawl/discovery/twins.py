@@ -6,13 +6,13 @@ All else in such a URL is inert: tracking, sorting, a chosen colour, the categor
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from stocktake.crawl.discovery.duplicates import Product
 from stocktake.crawl.discovery.frontier import Entry
-from stocktake.crawl.urls.identifiers import identifiers, paths_above
-from stocktake.crawl.urls.normal import page_key, split_url
+from stocktake.crawl.urls.identifiers import identifiers, slugs_above
+from stocktake.crawl.urls.normal import name_of, page_key, split_url
 
 _PROOFS = 3  # Pairs of URLs that must have agreed, with none against.
 
@@ -20,33 +20,47 @@ Identifier = tuple[str, str]  # Its kind and its value.
 
 
 class Twins:
-    def __init__(self, products: Sequence[Product]) -> None:
+    def __init__(self, products: Sequence[Product], listed: set[Entry]) -> None:
         self._owners: dict[Identifier, set[Product]] = defaultdict(set)
-        self._canonicals: dict[str, Product] = {}
-        self._proofs: Counter[tuple[str, str]] = Counter()  # By pattern and kind.
-        self._refuted: set[tuple[str, str]] = set()
+        self._proofs: Counter[tuple[Hashable, str]] = Counter()  # By form and kind.
+        self._refuted: set[tuple[str, str]] = set()  # By pattern and kind.
+        self._claims: dict[str, list[Product]] = defaultdict(list)  # By canonical page key.
         self._folders: dict[str, Counter[str | None]] = defaultdict(Counter)
-        seen = [(product, pattern, found) for product in products for pattern, found in self._learn(product)]
-        for product, pattern, found in seen:
-            for kind, item in found.items():
-                owners = self._owners.get(item, set())
-                if len(owners) > 1 or product not in owners:
-                    self._refuted.add((pattern, kind))
-        self._claims = Counter(key for product in products for key in _canonical_keys(product))
+        self._shown = {product for product in products if _is_shown(product, listed)}
+        for product in products:
+            self._note(product)
+        for product in products:
+            self._weigh(product)
 
-    def _learn(self, product: Product) -> list[tuple[str, dict[str, Identifier]]]:
-        patterns = {url: visit.entry.pattern for visit in product.pages for url in (visit.url, visit.entry.url)}
-        found = {url: _candidates(url) for url in patterns}
-        uses = Counter(item for each in found.values() for kind, item in each.items() if kind == item[0])
-        for item in uses:
-            self._owners[item].add(product)
-        for url, each in found.items():
-            self._proofs.update((patterns[url], kind) for kind, item in each.items() if uses[item] > (kind == item[0]))
-        for visit in product.pages:
-            if visit.facts and visit.facts.canonical:
-                self._folders[visit.entry.pattern][_folder(visit.entry.url, visit.facts.canonical)] += 1
-        self._canonicals.update(dict.fromkeys(_canonical_keys(product), product))
-        return [(patterns[url], each) for url, each in found.items()]
+    def _note(self, product: Product) -> None:
+        for url in _patterns(product):
+            for item in identifiers(url).items():
+                self._owners[item].add(product)
+        canonicals = [(visit, url) for visit in product.pages if visit.facts and (url := visit.facts.canonical)]
+        for key in {page_key(url) for _, url in canonicals}:
+            self._claims[key].append(product)
+        for visit, url in canonicals:
+            self._folders[visit.entry.pattern][_folder(visit.entry.url, url)] += 1
+
+    def _weigh(self, product: Product) -> None:
+        patterns = _patterns(product)
+        uses = Counter(item for url in patterns for item in identifiers(url).items())
+        for url, pattern in patterns.items():
+            for kind, item in _candidates(url).items():
+                if (pattern, kind) in self._refuted:
+                    continue
+                if any(self._differ(product, other) for other in self._owners.get(item, ())):
+                    self._refuted.add((pattern, kind))
+                elif uses[item] > (kind == item[0]):
+                    self._proofs[_form(url), kind] += 1
+
+    def _differ(self, one: Product, other: Product) -> bool:
+        """Pages that no listing shows may be two colours of a product that is still to be fetched."""
+        if one is other or (one in self._shown and other in self._shown):
+            return one is not other
+        shorter = min(one.name, other.name, key=len)
+        half = len(shorter) // 2 + 1
+        return one.name[:half] != other.name[:half]
 
     def sort_out(self, entries: Iterable[Entry]) -> tuple[dict[Entry, Entry | Product], list[Entry]]:
         """Of unfetched entries: what each twin repeats, and the entries whose fetching would prove or refute twins."""
@@ -54,15 +68,17 @@ class Twins:
         doubtful: dict[Entry, None] = {}
         first_with: dict[Identifier, Entry] = {}
         for entry in sorted(entries, key=lambda entry: len(entry.url)):
-            if self._claims.get(key := page_key(entry.url)) == 1:
-                twins[entry] = self._canonicals[key]
+            if len(claims := self._claims.get(page_key(entry.url), ())) == 1 and not self._would_move(claims[0]):
+                twins[entry] = claims[0]
+                continue
+            if claims and self._would_move(claims[0]):
                 continue
             own = _candidates(entry.url)
             found = {kind: item for kind, item in own.items() if (entry.pattern, kind) not in self._refuted}
             earlier = {
                 kind: same for kind, item in found.items() if (same := self._owner(item) or first_with.get(item))
             }
-            proven = [same for kind, same in earlier.items() if self._proofs[entry.pattern, kind] >= _PROOFS]
+            proven = [same for kind, same in earlier.items() if self._proofs[_form(entry.url), kind] >= _PROOFS]
             if proven:
                 twins[entry] = proven[0]
                 continue
@@ -80,6 +96,10 @@ class Twins:
             return None
         return folder.replace("\0", split_url(entry.url).segments[-1])
 
+    def _would_move(self, product: Product) -> bool:
+        """Whether its peers are fetched at their canonical URLs, so that it should be too."""
+        return any(self.canonical_of(visit.entry) for visit in product.pages)
+
     def _owner(self, item: Identifier) -> Product | None:
         owners = self._owners.get(item, ())
         return next(iter(owners)) if len(owners) == 1 else None
@@ -87,13 +107,23 @@ class Twins:
 
 @lru_cache(maxsize=50_000)
 def _candidates(url: str) -> dict[str, Identifier]:
-    """By kind. A page such as `/shoe/reviews` is also known by the path of the product above it."""
+    """By kind. A page such as `/shoe/reviews` is also known by the slug of the product above it."""
     found = {kind: (kind, value) for kind, value in identifiers(url).items()}
-    return found | {f"{level} up": ("path", path) for level, path in enumerate(paths_above(split_url(url).path), 1)}
+    return found | {f"{level} up": ("slug", slug) for level, slug in enumerate(slugs_above(url), 1)}
 
 
-def _canonical_keys(product: Product) -> set[str]:
-    return {page_key(visit.facts.canonical) for visit in product.pages if visit.facts and visit.facts.canonical}
+def _patterns(product: Product) -> dict[str, str]:
+    return {url: visit.entry.pattern for visit in product.pages for url in (visit.url, visit.entry.url)}
+
+
+def _form(url: str) -> Hashable:
+    """Coarser than a pattern, so that what one category's URLs prove need not be proved for each other one."""
+    parts = split_url(url)
+    return len(parts.segments), frozenset(map(name_of, parts.query))
+
+
+def _is_shown(product: Product, listed: set[Entry]) -> bool:
+    return any(page.entry in listed or page.entry.in_shortcut for page in product.pages)
 
 
 def _folder(url: str, canonical: str) -> str | None:

@@ -14,6 +14,7 @@ from stocktake.crawl.discovery.links import Place
 _CLASSIFIER = 3.0
 _TEMPLATE = 3.0
 _CLUSTER = 2.0
+_OWN_VARIANTS = 2.0
 _BY_PLACE = {Place.FEED: 3.0, Place.CARD: 1.0, Place.PAGER: -3.0, Place.START: -2.0}
 _COMPARED = 60  # Pages of each kind from which the product template is learnt.
 _FEWEST_MARKS = 2
@@ -31,7 +32,8 @@ def product_pages(visits: Sequence[Visit]) -> set[Visit]:
     marks = _product_marks(pages, odds)
     if marks.bit_count() >= _FEWEST_MARKS:
         for visit, facts in pages.items():
-            odds[visit] += _TEMPLATE * (2 * (facts.marks & marks).bit_count() / marks.bit_count() - 1)
+            share = (facts.marks & marks).bit_count() / marks.bit_count()
+            odds[visit] += _TEMPLATE * max(-1.0, min(1.0, 4 * share - 2))  # Sure below a quarter and above three.
     return {visit for visit, value in odds.items() if value > 0}
 
 
@@ -42,16 +44,18 @@ def _peers(visit: Visit) -> tuple[str, Place]:
 def _odds_alone(visit: Visit, facts: Facts) -> float:
     probability = min(max(facts.probability, 1e-6), 1 - 1e-6)
     odds = max(-_CLASSIFIER, min(_CLASSIFIER, math.log(probability / (1 - probability))))
+    # A product that is bought only as its variants has no button to buy it, and looks less like one.
+    odds += _OWN_VARIANTS * any(url.partition("?")[0] == visit.url.partition("?")[0] for url in facts.variants)
     return odds + _BY_PLACE.get(visit.entry.place, 0.0)
 
 
 def _product_marks(pages: dict[Visit, Facts], odds: dict[Visit, float]) -> int:
     """The kinds of element that nearly all product pages have and few others."""
-    products = _spread([facts.marks for visit, facts in pages.items() if odds[visit] > 0])
+    products = _spread([facts.marks for visit, facts in pages.items() if odds[visit] > 0 and facts.probability > 0.5])
     others = _spread([facts.marks for visit, facts in pages.items() if odds[visit] < -1])
     if len(products) < 3 or len(others) < 2:
         return 0
-    return _held_by(products, math.ceil(0.85 * len(products))) & ~_held_by(others, int(0.25 * len(others)) + 1)
+    return _held_by(products, math.ceil(0.8 * len(products))) & ~_held_by(others, int(0.25 * len(others)) + 1)
 
 
 def _spread(marks: list[int]) -> list[int]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.facts import FactReader, is_shell, refresh_target
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Series, Visit
-from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.links import Link, Place, find_links
 from stocktake.crawl.discovery.paging import Paging, find_paging, page_number
 from stocktake.crawl.fetch.reply import Reply
 from stocktake.crawl.urls.identifiers import session_parameters
@@ -82,15 +82,15 @@ class Visitor:
             self._admitted[link] = url if url and not is_file(url) and self._budget.fetch.allows(url) else None
         return self._admitted[link]
 
-    def add_links(self, visit: Visit, links: dict[str, Place], skipped: Iterable[str] = ()) -> list[Entry]:
+    def add_links(self, visit: Visit, links: dict[str, Link], skipped: Iterable[str] = ()) -> list[Entry]:
         """The entries that the page had not linked to before."""
         known = {visit.entry, *visit.links}
         passed = set(map(self.admit, skipped))
         filters = _Filters(visit)
         added = []
-        for link, place in links.items():
+        for link, (place, spot) in links.items():
             if (url := self.admit(link)) and url not in passed:
-                entry = self._frontier.add(url, Place.FILTER if filters.holds(url, place) else place, visit)
+                entry = self._frontier.add(url, Place.FILTER if filters.holds(url, place) else place, visit, spot)
                 if entry not in known and entry.visit is not visit:
                     known.add(entry)
                     added.append(entry)
@@ -113,7 +113,7 @@ class Visitor:
     def _read(self, visit: Visit, document: Document) -> None:
         if target := refresh_target(document):
             visit.moved = True
-            self.add_links(visit, {target: visit.entry.place})
+            self.add_links(visit, {target: Link(min(visit.entry.place, Place.FEED), visit.entry.spot)})
             return
         links = find_links(document) if self._follows_links else {}
         self._learn_sessions(visit, links)

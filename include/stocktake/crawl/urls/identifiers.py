@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ _SESSION_SHARE = 0.8
 _LONGEST_ID = 120
 
 
+@lru_cache(maxsize=50_000)
 def identifiers(url: str) -> dict[str, str]:
     """Candidates by kind, the narrowest first: the number in the last segment, that segment, a parameter, the path."""
     parts = split_url(url)
@@ -33,10 +35,9 @@ def identifiers(url: str) -> dict[str, str]:
     return found
 
 
-def paths_above(path: str) -> list[str]:
-    """The two paths that this one extends, the nearer first."""
-    parent = path.rstrip("/").rpartition("/")[0]
-    return [above for above in (parent, parent.rpartition("/")[0]) if above]
+def slugs_above(url: str) -> list[str]:
+    """The two segments before the last, the nearer first. For `/shoe/reviews`, one of them names the product."""
+    return [split_extension(segment)[0].lower() for segment in split_url(url).segments[-2:-4:-1]]
 
 
 def product_ids(urls: Collection[str]) -> dict[str, str]:

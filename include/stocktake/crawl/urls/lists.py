@@ -84,14 +84,20 @@ def _separator(lines: list[str]) -> str | None:
         return "\t"
     if any(line.lstrip().startswith(("{", "[")) for line in sample[:1]):
         return None
-    for separator in ";,|":
-        holding = [line for line in sample if separator in line]
-        shown = any(not _URL.match(line.strip()) or separator + " " in line for line in holding)
-        # With no heading, `url,19.90` is told from `/shoe,12.html` by the last cell's not ending like a URL.
-        bare = all(not re.search(r"[/=]|\.[a-z]{3,4}$", line.rpartition(separator)[2]) for line in holding)
-        if (shown and len(holding) >= len(sample) / 2) or (bare and len(holding) == len(sample) and separator != ","):
-            return separator
-    return None
+    return next((separator for separator in ";,|" if _parts_cells(separator, sample)), None)
+
+
+def _parts_cells(separator: str, lines: list[str]) -> bool:
+    holding = [line.strip() for line in lines if separator in line]
+    if len(holding) < len(lines) / 2:
+        return False
+    if any(separator in _URL.split(line)[0] or f'"{separator}' in line for line in holding):
+        return True
+    # With no heading, `url,Blue lamp` and `url,19.90` are told from `/lamp,12.html` by what follows the separator.
+    last_cells = [line.rpartition(separator)[2] for line in holding]
+    if separator != ",":
+        return not any("=" in cell or "/" in cell for cell in last_cells)
+    return len(holding) == len(lines) and any(re.fullmatch(r"|[^#]* [^#]*|\d+\.\d+|[A-Za-z]+", c) for c in last_cells)
 
 
 def _sheet_rows(content: bytes, name: str) -> list[list[str]]:
