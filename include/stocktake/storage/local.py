@@ -5,7 +5,6 @@ from __future__ import annotations
 import fcntl
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +12,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from stocktake.errors import InputError
-from stocktake.storage.store import LOCK_WAIT_SECONDS, StorageError, Store
+from stocktake.storage.drafts import draft_folder
+from stocktake.storage.store import LOCK_WAIT_SECONDS, StorageError, Store, checked_key
 
 _SCRATCH = ".partial"
 
@@ -35,21 +35,16 @@ class LocalStore(Store):
     @contextmanager
     def writing(self, key: str) -> Iterator[Path]:
         target = self._path(key)
-        scratch = None
         try:
-            (self.root / _SCRATCH).mkdir(parents=True, exist_ok=True)
-            scratch = Path(tempfile.mkdtemp(dir=self.root / _SCRATCH))
-            draft = scratch / target.name
-            yield draft
-            with draft.open("rb") as file:
-                os.fsync(file.fileno())
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(target)
+            with draft_folder(self.root / _SCRATCH) as folder:
+                draft = folder / target.name
+                yield draft
+                with draft.open("rb") as file:
+                    os.fsync(file.fileno())
+                target.parent.mkdir(parents=True, exist_ok=True)
+                draft.replace(target)
         except OSError as error:
             raise StorageError(f"cannot write {target}: {error.strerror or error}") from error
-        finally:
-            if scratch:
-                shutil.rmtree(scratch, ignore_errors=True)
 
     def local(self, key: str) -> Path:
         path = self._path(key)
@@ -104,6 +99,4 @@ class LocalStore(Store):
         return self._path(f".work/{name}")
 
     def _path(self, key: str) -> Path:
-        if key.startswith("/") or ".." in key.split("/"):
-            raise ValueError(f"the key {key!r} leaves the store")
-        return self.root / key
+        return self.root / checked_key(key)

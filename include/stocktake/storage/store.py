@@ -21,6 +21,12 @@ class DamagedFileError(StorageError):
     """A stored file is not as it was written."""
 
 
+def checked_key(key: str) -> str:
+    if key.startswith("/") or ".." in key.split("/"):
+        raise ValueError(f"the key {key!r} leaves the store")
+    return key
+
+
 class Store(ABC):
     """Files under keys such as `sites/acme/rules/current.json`. A write lands whole or not at all.
 
