@@ -142,7 +142,7 @@ class LiveBrowser:
                     context = await self._new_context(browser, relay)
                     tab = relay.tab = await context.new_page()
                     self._relays[tab] = relay
-                    tab.on("popup", lambda popup: _within_time(popup.close()))
+                    tab.on("popup", _close_popup)
                     await tab.goto(reply.url, wait_until="commit", timeout=0)
                     await self.settle(tab)
                 watchdog = asyncio.create_task(self._close_if_hung(browser, tab))
@@ -210,6 +210,10 @@ class LiveBrowser:
             await _within_time(browser.close())
         if playwright:
             await _within_time(playwright.stop())
+
+
+async def _close_popup(popup: Tab) -> None:
+    await _within_time(popup.close())
 
 
 async def _within_time(closing: Awaitable[None]) -> bool:

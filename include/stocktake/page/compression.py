@@ -60,7 +60,7 @@ def _inflate(data: bytes, window: int, room: int, limit: int) -> tuple[bytes, by
     stream = isal_zlib.decompressobj(window)
     try:
         body = stream.decompress(data, room + 1)
-    except isal_zlib.error as error:
+    except isal_zlib.error as error:  # type: ignore[misc]  # Its stub lacks the base class.
         raise DamagedError(f"the compressed data is corrupt ({error})") from error
     return _whole(body, stream.eof, room, limit), stream.unused_data
 

@@ -15,6 +15,7 @@ from stocktake.errors import InputError, PageError
 from stocktake.page.compression import GZIP_MAGIC, TooLargeError, gunzip
 from stocktake.page.decode import decode
 from stocktake.page.page import Page, PageSet
+from stocktake.progress import log
 
 _LIST_NAME = "urls.tsv"
 _PAGE_ENDINGS = (".html", ".htm", ".html.gz", ".htm.gz", ".xhtml")
@@ -38,7 +39,8 @@ class FolderPages(PageSet):
 
     @classmethod
     def of_folder(cls, folder: Path) -> FolderPages:
-        names, listed = [], {}
+        names = []
+        listed: dict[str, str] = {}
         for name in _files(folder):
             if is_page_name(name):
                 names.append(name)
@@ -47,7 +49,12 @@ class FolderPages(PageSet):
                 listed |= {within + file: url for file, url in _read_list(folder / name).items()}
         if not names:
             raise InputError(f"{folder} holds no .html, .htm or .html.gz file")
-        return cls(folder, sorted(names, key=_natural_order), listed)
+        pages = cls(folder, sorted(names, key=_natural_order), listed)
+        if any(map(is_page_name, listed)) and (unlisted := [name for name in names if name not in pages._urls]):
+            log.warning(
+                "%s gives no URL for %d of %d pages, such as %s", _LIST_NAME, len(unlisted), len(names), unlisted[0]
+            )
+        return pages
 
     @classmethod
     def of_file(cls, path: Path) -> FolderPages:
@@ -144,7 +151,7 @@ def _urls_by_name(names: list[str], listed: dict[str, str]) -> dict[str, str]:
 
 def _folded(name: str) -> str:
     """A name as Windows and macOS compare it, and the same after the file was compressed."""
-    return unicodedata.normalize("NFC", name).casefold().removesuffix(".gz")
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".gz")
 
 
 def _natural_order(name: str) -> tuple[str, str]:

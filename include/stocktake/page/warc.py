@@ -111,7 +111,8 @@ def _read_head(raw: bytes, start: int, end: int) -> tuple[dict[str, str], int]:
 
 
 def _unchunk(body: bytes) -> bytes:
-    chunks, position = [], 0
+    chunks: list[bytes] = []
+    position = 0
     while found := _CHUNK_SIZE.match(body, position):
         size = int(found[1], 16)
         if size == 0:

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from stocktake import limits
 from stocktake.errors import InputError, PageError
-from stocktake.page.compression import GZIP_MAGIC, TooLargeError
+from stocktake.page.compression import GZIP_MAGIC, DamagedError, TooLargeError
 from stocktake.page.page import Page, PageSet
 from stocktake.page.warc import WarcRecord, parse_date, read_record
 
@@ -50,6 +50,7 @@ class WarcPages(PageSet):
         self._path = path.resolve()
         self._pages: list[_Capture] = []
         self._stylesheets: dict[str, _Capture] = {}
+        self.is_damaged = False  # Then it may have held more pages than it gives.
         if not self._scan(path.name):
             self._unpack()
             self._scan(path.name)
@@ -84,18 +85,18 @@ class WarcPages(PageSet):
 
     def _scan(self, name: str) -> bool:
         """False if the file was gzipped as a whole, so that records cannot be reached by offset."""
-        from warcio.archiveiterator import ArchiveIterator
+        from warcio.archiveiterator import WARCIterator
 
         self._pages.clear()
         originals: dict[str, _Capture] = {}
-        size, start = self._path.stat().st_size, 0
+        size, start, last = self._path.stat().st_size, 0, None
         with self._path.open("rb") as file, contextlib.redirect_stderr(io.StringIO()):  # warcio prints its warnings.
             while start < size:
                 file.seek(start)
-                records, reached = ArchiveIterator(file), start
+                records, reached = WARCIterator(file), start
                 try:
                     for record in records:
-                        self._note(record, records, originals)
+                        last = self._note(record, records, originals)
                         reached = max(reached, records.offset)
                 except Exception as error:  # warcio raises whatever it runs into.
                     if "non-chunked gzip" in str(error) and start == 0:
@@ -103,11 +104,26 @@ class WarcPages(PageSet):
                 if reached >= size or not os.pread(file.fileno(), _PEEK_BYTES, reached).strip(b"\r\n\0 "):
                     break
                 start = _next_record(file.fileno(), reached + 1, size)
-                damage = f"{name} is damaged or cut short from byte {reached} to {start}"
-                self._pages.append(_Capture(f"{name}#{reached}", None, reached, 0, damage))
+                self._note_damage(name, reached, start)
+        if last and start < size and self._is_cut_short(last):  # warcio does not notice.
+            self.is_damaged = True
+            if last not in self._pages[-1:]:
+                self._note_damage(name, last.offset, size)
         return True
 
-    def _note(self, record: Any, records: Any, originals: dict[str, _Capture]) -> None:
+    def _note_damage(self, name: str, start: int, end: int) -> None:
+        self.is_damaged = True
+        damage = f"{name} is damaged or cut short from byte {start} to {end}"
+        self._pages.append(_Capture(f"{name}#{start}", None, start, 0, damage))
+
+    def _is_cut_short(self, capture: _Capture) -> bool:
+        try:
+            self._read(capture)
+        except PageError as error:
+            return isinstance(error, DamagedError)
+        return False
+
+    def _note(self, record: Any, records: Any, originals: dict[str, _Capture]) -> _Capture:
         fields, http = record.rec_headers, record.http_headers
         url = (fields.get_header("WARC-Target-URI") or "").strip("<>")
         kind = _kind(record) if url.lower().startswith(("http://", "https://")) else None
@@ -128,6 +144,7 @@ class WarcPages(PageSet):
                 capture = capture._replace(error=f"the crawler that wrote the WARC cut this page short ({reason})")
             self._pages.append(capture)
             originals[digest or url] = originals[url] = capture
+        return capture
 
     def _unpack(self) -> None:
         import gzip

@@ -13,20 +13,20 @@ _LIST = (
     r"|warenkorb|merkzettel|panier|carrito|carrinho|carrello|winkelwagen|koszyk|kosik"
 )
 _VERB = (
-    r"add|remove|delete|del|update|change|clear|empty|toggle|move"
+    r"add|remove|delete|del|update|change|clear|empty|toggle"
     r"|hinzufuegen|ajouter|ajout|agregar|anadir|adicionar|aggiungi|toevoegen|dodaj"
 )
 _DEED = (
     rf"(?:{_VERB})[-_]?(?:item|product)?[-_]?(?:to|from|2|au|al|ao|do)?[-_]?(?:{_LIST})|(?:{_LIST})[-_]?(?:{_VERB})"
     r"|(?:my|customer[-_]|user[-_])?(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion|cerrar[-_]sesion|uitloggen|wyloguj"
-    r"|unsubscribe|buy[-_]?now|reorder|(?:set|switch|change|submit)[-_]?(?:currency|language|locale|store)"
+    r"|unsubscribe|buy[-_]?now|(?:set|switch|change|submit)[-_]?(?:currency|language|locale|store)"
 )
 _END = r"(?:\.(?:php|aspx?|jsp?|do|html?|json))?(?:[/;]|$)"
 _PATH = re.compile(
     rf"/(?:{_DEED}){_END}"
     rf"|/(?:{_LIST})/(?:index/|items?/|line-item/|product/|\d+/)?(?:{_VERB})(?:[-_]?(?:item|product|article))?{_END}"
     rf"|^(?:/index\.php)?(?:/[a-z]{{2}}(?:[-_][a-z]{{2}})?)?/(?:checkout|wish[-_]?lists?|compare){_END}"
-    r"|^/cart/\d+:\d+|/(?:currency|store)/switch/|/(?:uenc|form_key)/"
+    r"|^/cart/\d+:\d+|/(?:directory/currency/switch|stores/store/switch|order/reorder)/|/(?:uenc|form_key)/"
 )
 _QUERY = re.compile(
     rf"(?:^|[&;])(?:{_DEED}|(?:remove|undo|delete)[-_]item)(?:[=&;]|$)"

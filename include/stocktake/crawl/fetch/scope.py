@@ -41,9 +41,9 @@ class Scope:
         self._authorities = {_authority(url) for url in (self.start, *further)}
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         # Hosts that may lie in a private network: the user has said so, by the name itself or under `hosts`.
-        self.trusted = {url.raw_host or "" for url in further}
-        if not is_public(self.start.raw_host or ""):
-            self.trusted.add(self.start.raw_host or "")
+        named = further if is_public(self.start.raw_host or "") else [self.start, *further]
+        self.trusted = {url.raw_host or "" for url in named}
+        self.trusted |= {www + _authority(url)[0] for url in named for www in ("", "www.")}
 
     def owns(self, url: URL) -> bool:
         return _authority(url) in self._authorities

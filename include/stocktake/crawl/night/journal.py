@@ -45,17 +45,17 @@ class Journal:
         for ours, key in sorted((key.endswith(f".{self._attempt}.jsonl"), key) for key in keys):
             for line in self._store.read(key).splitlines():
                 with suppress(ValueError):  # The kill cut it short.
-                    yield ours, json.loads(line)
+                    yield ours, json.loads(line)[1]
 
     def add_record(self, record: bytes) -> Location:
         with self._disk():
             spool = self._open()
             return Location.of(record, spool.name, spool.append_record(record))
 
-    def add_line(self, content: Any) -> None:
+    def add_line(self, location: Location, content: Any) -> None:
         with self._disk():
             spool = self._open()
-            spool.append_line(to_json(content).encode() + b"\n")
+            spool.append_line(to_json([location, content]).encode() + b"\n")
         overdue = self._store.is_remote and time.monotonic() - spool.opened_at > _REMOTE_SECONDS
         if overdue or spool.record_bytes > SEGMENT_BYTES or spool.line_bytes > _JOURNAL_BYTES:
             self.seal()
@@ -78,7 +78,8 @@ class Journal:
             self._spool.close()
 
     def discard(self) -> None:
-        """The day is saved, so nothing is left to resume."""
+        """Leave nothing to resume."""
+        self.close()
         self._store.delete_folder(self._archive.unfinished)
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -114,13 +115,13 @@ class Journal:
 
 
 def _end_of_last_record(lines: Path, name: str) -> int:
-    """Whatever lies beyond is half a record. A line's first value is the location of its record, or null."""
+    """Whatever lies beyond is half a record."""
     end = 0
     with lines.open("rb") as file:
         for line in file:
             with suppress(ValueError):
                 location = json.loads(line)[0]
-                if location and location[0] == name:
+                if location[0] == name:
                     end = max(end, location[1] + location[2])
     return end
 

@@ -15,7 +15,7 @@ from stocktake.crawl.urls.normal import normalise, page_key
 from stocktake.page.archive_index import Row
 
 Origin = Literal["known", "new", "retired"]  # On the previous day: a product, unheard of, or no longer a product.
-# The first four are successes and failures of a visit. With the last five, the row is no product of this day.
+# With the last five, the row is no product of this day.
 Status = Literal[
     "fetched", "unchanged", "failed", "blocked", "unvisited", "gone", "disallowed", "duplicate", "variant", "dormant"
 ]  # fmt: skip
@@ -167,6 +167,13 @@ class Ledger:
                    WHERE status IN ('fetched', 'unchanged') AND digest != earlier_digest
                    GROUP BY digest ORDER BY products DESC LIMIT 1"""
         return (self._db.execute(query).fetchone() or [0])[0]
+
+    def reasons(self, most: int) -> list[tuple[str, int]]:
+        """Why tonight's visits brought no page, the commonest first."""
+        query = """SELECT json_extract(row, '$.error') AS reason, count(*) FROM plan CROSS JOIN products USING (number)
+                   WHERE status NOT IN ('fetched', 'unchanged') AND reason NOT NULL
+                   GROUP BY reason ORDER BY 2 DESC, 1 LIMIT ?"""
+        return self._db.execute(query, (most,)).fetchall()
 
     def tally(self) -> Counter[tuple[Origin, Status]]:
         rows = self._db.execute("SELECT origin, status, count(*) FROM products GROUP BY 1, 2")

@@ -11,8 +11,8 @@ from stocktake.crawl.fetch.client import Fetcher
 from stocktake.crawl.night.identity import fold_duplicates, follow_renames
 from stocktake.crawl.night.ledger import Ledger
 from stocktake.crawl.night.night import Night
-from stocktake.crawl.night.rounds import Rounds
-from stocktake.crawl.night.variant_pages import find_variant_pages, visit_variant_pages
+from stocktake.crawl.night.rounds import Rounds, ShopError
+from stocktake.crawl.night.variant_pages import find_variant_pages, has_variant_pages, visit_variant_pages
 from stocktake.crawl.night.visitor import Visitor
 from stocktake.crawl.urls.lists import read_url_file, with_scheme
 from stocktake.crawl.urls.normal import split_url
@@ -41,16 +41,19 @@ async def collect_live(
 ) -> None:
     async with Fetcher(start_url(site.source), settings, secrets) as fetcher, LiveBrowser(fetcher) as browser:
         visitor = Visitor(fetcher, browser, night.pages)
-        needs_rendering, complete = await _discover(night, site.source, settings, visitor, browser, progress)
-        visitor.render = settings.render == "always" or (settings.render == "auto" and (render or needs_rendering))
+        complete = await _discover(night, site.source, settings, visitor, browser, progress)
+        visitor.render = settings.render == "always" or (
+            settings.render == "auto" and (render or night.facts["shells"])
+        )
         # Twice as many workers as requests in flight, so that those waiting to retry leave no slot idle.
         workers = 2 * (TABS if visitor.render else settings.concurrency)
         _drop_excluded(night.ledger, settings)
+        variants_expected = has_variant_pages(night.ledger)
         rounds = Rounds(night.ledger, night.pages, visitor, workers, progress)
         await rounds.visit_all(night.ledger.plan(settings.watch, settings.max_pages, unlisted_first=complete))
         fold_duplicates(night.ledger, night.pages)
         if site.variants.embedded:
-            find_variant_pages(night.ledger, night.pages)
+            find_variant_pages(night.ledger, night.pages, variants_expected)
         follow_renames(night.ledger, night.pages)
         if rounds.stopped:
             night.notes.append(f"The shop stopped answering, so the crawl ended early: {rounds.stopped}.")
@@ -58,14 +61,16 @@ async def collect_live(
             failed := await visit_variant_pages(night.ledger, visitor.visit, workers, progress)
         ):
             night.notes.append(f"{failed} pages of variants could not be fetched; their last good pages are used.")
-        night.notes += [f"{count} × {reason}." for reason, count in rounds.reasons.most_common(_REASONS_NOTED)]
+        night.notes += [
+            f"Products with no page tonight: {count} ({why})." for why, count in night.ledger.reasons(_REASONS_NOTED)
+        ]
         night.facts |= {"requests": fetcher.requests, "bytes": fetcher.bytes_received, "rendered": visitor.render}
 
 
 async def _discover(
     night: Night, source: Source, settings: Crawl, visitor: Visitor, browser: LiveBrowser, progress: Progress
-) -> tuple[bool, bool]:
-    """Enter what the source lists into the ledger. Returns whether pages need rendering, and whether that was all."""
+) -> bool:
+    """Enter what the source lists into the ledger. Returns whether that is all that the shop has."""
     from stocktake.crawl.discovery.discover import discover
 
     ledger = night.ledger
@@ -74,12 +79,14 @@ async def _discover(
         found = await discover(visitor, source, settings, memory=night.memory, browser=usable, progress=progress)
     except StocktakeError as error:
         # A subclass is about our side: bad input, storage or the browser.
-        if type(error) is not StocktakeError or not ledger.count("origin = 'known'"):
+        if type(error) is not StocktakeError:
             raise
+        if not ledger.count("origin = 'known'"):
+            raise ShopError(str(error)) from error
         night.notes.append(f"No new products were looked for, and the known ones were checked: {error}.")
-        return False, False
+        return False
     if not found.products and not ledger.count("origin = 'known'"):
-        raise StocktakeError(" ".join([f"no product was found: {found.reason}", *found.notes]))
+        raise ShopError(" ".join([f"no product was found: {found.reason}.", *found.notes]))
     _enter(ledger, found)
     if source.kind == "urls" and found.complete:
         ledger.drop_unlisted()
@@ -92,7 +99,9 @@ async def _discover(
         "reason": found.reason,
         "fetches": found.fetches,
     }
-    return found.needs_rendering, found.complete
+    # Within a budget, discovery may have opened no product page, so what an earlier night saw still counts.
+    night.facts["shells"] = found.needs_rendering or bool(settings.max_pages and night.facts["shells"])
+    return found.complete
 
 
 def _enter(ledger: Ledger, found: Discovery) -> None:

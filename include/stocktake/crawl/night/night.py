@@ -13,6 +13,7 @@ from typing import Any
 from stocktake.crawl.night.journal import Journal
 from stocktake.crawl.night.ledger import Ledger, Product
 from stocktake.crawl.night.pages import Pages
+from stocktake.crawl.night.rounds import ShopError
 from stocktake.page.archive import Archive, ArchivedDay
 from stocktake.page.archive_index import Index, Row
 from stocktake.page.archive_segments import Capture
@@ -29,7 +30,7 @@ class Night:
         self.archive, self.day, self.journal = archive, day, journal
         self.ledger, self.pages = Ledger(database), Pages(database, archive, journal)
         self.memory: dict[str, Any] | None = None  # Discovery's.
-        self.facts: dict[str, Any] = {"requests": 0, "bytes": 0, "rendered": False}  # For the summary.
+        self.facts: dict[str, Any] = {"requests": 0, "bytes": 0, "rendered": False, "shells": False}  # For the summary.
         self.notes: list[str] = []
 
     def load(self, previous: ArchivedDay | None) -> None:
@@ -68,6 +69,7 @@ class Night:
             self.ledger.add(Product(None, "known", "unvisited", False, row))
         for values in _part(self.archive, previous, "retired"):
             self.ledger.add(Product(None, "retired", "dormant", False, Row.from_json(values)))
+        self.facts["shells"] = previous.summary.get("shells", False)
         self.memory = next(_part(self.archive, previous, "memory"))
 
     def _hurry_damaged(self) -> None:
@@ -131,6 +133,9 @@ def open_night(archive: Archive, day: date, settings: str) -> Iterator[Night]:
                 yield night
         except sqlite3.OperationalError as error:
             raise StorageError(f"cannot write in {journal.folder}: {error}") from error
+        except ShopError:
+            journal.discard()  # Else the retry would be shown the outage's pages again.
+            raise
         finally:
             path.unlink(missing_ok=True)
 

@@ -22,7 +22,7 @@ from stocktake.page.warc import WarcRecord, payload_digest, response_record
 # Only these are archived, so no cookie or token ever is.
 _HEADERS = ("content-type", "content-language", "etag", "last-modified", "x-wp-total", "x-wp-totalpages")
 _SCHEMA = """
-CREATE TABLE pages (address TEXT PRIMARY KEY, outcome TEXT, url TEXT, capture TEXT, of_product INTEGER DEFAULT 0);
+CREATE TABLE pages (address TEXT PRIMARY KEY, outcome TEXT, capture TEXT, of_product INTEGER DEFAULT 0);
 CREATE TABLE records (digest TEXT PRIMARY KEY, segment TEXT, offset INTEGER, length INTEGER, crc INTEGER) WITHOUT ROWID;
 """
 
@@ -47,17 +47,14 @@ class Pages:
     def remember(self, address: str, capture: Capture, outcome: Outcome | None = None) -> None:
         """A page that is in the archive. With no outcome, it has not been asked for tonight."""
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", (capture.digest, *capture.location))
-        self._set(address, outcome, capture.url, capture)
+        self._set(address, outcome, capture)
 
     def resume(self) -> int:
         """Take over what unfinished runs fetched. Another night's pages only spare their transfer."""
         resumed = 0
-        for ours, (_, address, outcome, url, capture) in self._journal.replay():
+        for ours, (address, outcome, capture) in self._journal.replay():
             resumed += ours
-            if capture:
-                self.remember(address, Capture.from_json(capture), outcome if ours else None)
-            elif ours:
-                self._set(address, outcome, url, None)
+            self.remember(address, Capture.from_json(capture), outcome if ours else None)
         return resumed
 
     def forget_damaged(self) -> int:
@@ -74,14 +71,9 @@ class Pages:
 
     def lookup(self, address: str) -> tuple[Visit | None, Capture | None]:
         """Tonight's visit, if there was one, and the latest page that can still be read."""
-        found = self._db.execute("SELECT outcome, url, capture FROM pages WHERE address = ?", (address,)).fetchone()
-        if not found:
-            return None, None
-        outcome, url, text = found
-        if not text:
-            return Visit(outcome, url), None
-        capture = self.intact(Capture.from_json(json.loads(text)))
-        return (Visit(outcome, url, capture) if outcome and capture else None), capture
+        found = self._db.execute("SELECT outcome, capture FROM pages WHERE address = ?", (address,)).fetchone()
+        capture = self.intact(Capture.from_json(json.loads(found[1]))) if found else None
+        return (Visit(found[0], capture.url or address, capture) if capture and found[0] else None), capture
 
     def intact(self, capture: Capture) -> Capture | None:
         location = self._location(capture.digest)
@@ -102,13 +94,12 @@ class Pages:
         modified = headers.get("last-modified") if headers.get("last-modified") != headers.get("date") else None
         capture = Capture(page.url, digest, location, fetched_at.timestamp(), page.content_type, headers.get("etag"),
                           modified, canonical if canonical != page.url else None)  # fmt: skip
-        return self.note(address, Visit("ok", page.url or address, capture))
+        return self.note(address, "ok", capture)
 
-    def note(self, address: str, visit: Visit) -> Visit:
-        capture = visit.capture
-        self._journal.add_line([capture and capture.location, address, visit.outcome, visit.url, capture])
-        self._set(address, visit.outcome, visit.url, capture)
-        return visit
+    def note(self, address: str, outcome: Outcome, capture: Capture) -> Visit:
+        self._journal.add_line(capture.location, [address, outcome, capture])
+        self._set(address, outcome, capture)
+        return Visit(outcome, capture.url or address, capture)
 
     def record(self, capture: Capture) -> WarcRecord:
         return self._segments.record(capture, self._journal.read(capture.location))
@@ -118,7 +109,7 @@ class Pages:
 
     def read(self, captures: Sequence[Capture]) -> Iterator[Page]:
         """A page that cannot be read has its `error` set."""
-        spooled = {capture.location: raw for capture in captures if (raw := self._journal.read(capture.location))}
+        spooled = {capture.location: kept for capture in captures if (kept := self._journal.read(capture.location))}
         raw = spooled | self._segments.read(capture.location for capture in captures if capture.location not in spooled)
         for capture in captures:
             try:
@@ -132,16 +123,14 @@ class Pages:
 
     def others(self, since: float) -> Iterator[tuple[str, Capture]]:
         """Listings, sitemaps and the like, for the next night's conditional requests."""
-        rows = self._db.execute("SELECT address, capture FROM pages WHERE capture IS NOT NULL AND NOT of_product")
+        rows = self._db.execute("SELECT address, capture FROM pages WHERE NOT of_product")
         for address, text in rows:
             capture = self.intact(Capture.from_json(json.loads(text)))
             if capture and capture.observed_at >= since and (capture.etag or capture.last_modified):
                 yield address, capture
 
-    def _set(self, address: str, outcome: Outcome | None, url: str | None, capture: Capture | None) -> None:
-        self._db.execute(
-            "REPLACE INTO pages VALUES (?, ?, ?, ?, 0)", (address, outcome, url, capture and to_json(capture))
-        )
+    def _set(self, address: str, outcome: Outcome | None, capture: Capture) -> None:
+        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, 0)", (address, outcome, to_json(capture)))
 
     def _location(self, digest: str) -> Location | None:
         found = self._db.execute(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
@@ -19,7 +18,10 @@ T = TypeVar("T")
 
 _FAILURES_BEFORE_PROBE = 12
 _FEWEST_ALIKE = 3
-_REASONS_KEPT = 50
+
+
+class ShopError(StocktakeError):
+    """The shop as a whole is down, blocks us, or shows no product."""
 
 
 async def in_parallel(items: Iterator[T], work: Callable[[T], Awaitable[None]], workers: int) -> None:
@@ -50,26 +52,36 @@ class Rounds:
         self._ledger, self._pages, self._visitor = ledger, pages, visitor
         self._workers, self._progress = workers, progress
         self.stopped: str | None = None  # Why we gave up on the shop for tonight.
-        self.reasons = Counter[str]()  # Why visits brought no page.
+        self._started_at = time.time()
         self._visited = self._good = self._failures_in_a_row = 0
 
     async def visit_all(self, planned: int) -> None:
-        """Raises StocktakeError if the shop as a whole is down or turns us away."""
+        """Raises ShopError if the shop as a whole is down or turns us away."""
         self._progress.start("Fetching product pages", planned)
         await in_parallel(self._ledger.planned("unvisited"), self._first_try, self._workers)
         if self._good and not self.stopped:
             await in_parallel(self._ledger.planned("failed"), self._second_try, self._workers)
+        if self._good:
+            await self._confirm_withdrawals()
         if planned and not self._good and not await self._another_product_answers():
-            reason = self.reasons.most_common(1)[0][0] if self.reasons else "no reason given"
-            raise StocktakeError(
-                f"none of {planned} product pages could be fetched, so the last catalog stands: {reason}"
-            )
+            reason = self._ledger.reasons(1)[0][0]
+            raise ShopError(f"none of {planned} product pages could be fetched, so the last catalog stands: {reason}")
         alike = self._ledger.became_alike()
         if alike >= _FEWEST_ALIKE and alike > self._visited / 2:
-            raise StocktakeError(
+            raise ShopError(
                 f"{alike} of {self._visited} products now show one and the same page, as in an outage, so the last "
                 "catalog stands. If the shop now builds its pages with JavaScript, set crawl.render to always"
             )
+
+    async def _confirm_withdrawals(self) -> None:
+        """A shop in the middle of a bad deployment answers 404 too. So ask again, and then for a page that was fine."""
+        vanished = f"origin = 'known' AND status = 'gone' AND tried_at >= {self._started_at}"
+        await in_parallel(self._ledger.where(vanished), self._second_try, self._workers)
+        if self._ledger.count(vanished) and not await self._visitor.shop_answers():
+            self.stopped = self.stopped or "pages that were there a moment ago are missing"
+            for product in self._ledger.where(vanished):
+                self._fail(product, "failed", f"{product.row.error}, during an outage")
+                self._ledger.save(product)
 
     async def _first_try(self, product: Product) -> None:
         if self.stopped:
@@ -78,8 +90,6 @@ class Rounds:
         else:
             self._visited += 1
             await self._visit(product)
-            if product.status not in {"fetched", "unchanged"}:
-                self._count(product.row.error)
         self._progress.advance()
 
     async def _second_try(self, product: Product) -> None:
@@ -91,8 +101,11 @@ class Rounds:
         product.row.tried_at = time.time()
         self._apply(product, visit)
         self._ledger.save(product)
+        if visit.capture and product.status in {"fetched", "unchanged"}:
+            self._visitor.last_good = visit.url
         self._good += product.status in {"fetched", "unchanged"}
-        self._failures_in_a_row = self._failures_in_a_row + 1 if visit.outcome in {"failed", "blocked"} else 0
+        amiss = visit.outcome in {"failed", "blocked"} or (visit.outcome == "gone" and self._good)
+        self._failures_in_a_row = self._failures_in_a_row + 1 if amiss else 0
         if self._failures_in_a_row == _FAILURES_BEFORE_PROBE:
             if not await self._visitor.shop_answers():
                 self.stopped = visit.error
@@ -109,7 +122,7 @@ class Rounds:
         elif visit.capture:
             product.status, row.error = "gone", f"it is redirected to {visit.url.partition('?')[0]}"
         elif visit.outcome == "gone" or (product.origin != "known" and visit.outcome == "disallowed"):
-            product.status, row.error = visit.outcome, visit.error or "HTTP 404"  # type: ignore[assignment]
+            product.status, row.error = visit.outcome, visit.error or "HTTP 404"
         else:
             self._fail(product, "blocked" if visit.outcome == "blocked" else "failed", visit.error)
 
@@ -129,10 +142,6 @@ class Rounds:
         # One that never had a page, and is listed no more, has nothing left to show that it exists.
         product.status = status if product.row.page or product.listed else "gone"
         product.row.error = error
-
-    def _count(self, reason: str | None) -> None:
-        if reason and (reason in self.reasons or len(self.reasons) < _REASONS_KEPT):
-            self.reasons[reason] += 1
 
     async def _another_product_answers(self) -> bool:
         """Within a budget, all of a night's few products may truly be gone."""

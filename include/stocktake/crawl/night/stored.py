@@ -10,10 +10,11 @@ from stocktake.crawl.night.ledger import Product, key_of
 from stocktake.crawl.night.night import Night
 from stocktake.crawl.night.pages import Visit
 from stocktake.crawl.night.rounds import take_page
-from stocktake.crawl.night.variant_pages import find_variant_pages, visit_variant_pages
+from stocktake.crawl.night.variant_pages import find_variant_pages, has_variant_pages, visit_variant_pages
 from stocktake.errors import StocktakeError
 from stocktake.page.page import Page
 from stocktake.page.sources import open_pages
+from stocktake.page.warc_file import WarcPages
 from stocktake.progress import Progress
 from stocktake.sites.model import Crawl, Site
 
@@ -23,7 +24,7 @@ async def collect_stored(night: Night, site: Site, settings: Crawl, progress: Pr
     pages, ledger = open_pages(path), night.ledger
     wanted = min(len(pages), settings.max_pages or len(pages))
     progress.start("Archiving pages", wanted)
-    error, repeats = None, 0
+    error, repeats, variants_expected = None, 0, has_variant_pages(ledger)
     for index in range(wanted):
         page = pages[index]
         error = page.error or error
@@ -32,12 +33,11 @@ async def collect_stored(night: Night, site: Site, settings: Crawl, progress: Pr
         progress.advance()
     if not ledger.count("status IN ('fetched', 'unchanged')"):
         raise StocktakeError(f"no page in {path} can be used: {error or 'crawl.include and crawl.exclude leave none'}")
-    # A page with no address of its own stands for a damaged stretch of a WARC, which may have held any product.
-    if wanted == len(pages) and not (site.source.warc and ledger.count("status = 'failed' AND key NOT LIKE '%/%'")):
+    if wanted == len(pages) and not (isinstance(pages, WarcPages) and pages.is_damaged):
         ledger.drop_unlisted()
     fold_duplicates(ledger, night.pages)
     if site.variants.embedded:
-        find_variant_pages(ledger, night.pages)
+        find_variant_pages(ledger, night.pages, variants_expected)
     follow_renames(ledger, night.pages)
 
     async def saved_page(url: str) -> Visit:
@@ -47,6 +47,8 @@ async def collect_stored(night: Night, site: Site, settings: Crawl, progress: Pr
         return Visit("ok", url, child.row.page) if child.row.seen else Visit("failed", url)
 
     await visit_variant_pages(ledger, saved_page, 1, progress)
+    if wanted < len(pages):
+        night.notes.append(f"Only the first {wanted} of {len(pages)} pages were read.")
     if repeats:
         night.notes.append(f"{repeats} pages have the URL of another page; the latest of each was kept.")
     if error:

@@ -19,14 +19,16 @@ _SAMPLE = 200
 _MOST_PER_PRODUCT = 500
 
 
-def find_variant_pages(ledger: Ledger, pages: Pages) -> None:
-    """Searching a page means parsing it, so a sample first shows whether this shop has such pages at all."""
-    unsearched = ledger.count(_UNSEARCHED)
-    if not ledger.count(_WITH_VARIANTS):
-        _search(
-            ledger, pages, f"{_UNSEARCHED} AND abs(number * 2654435761 % 4294967291) % {unsearched // _SAMPLE + 1} = 0"
-        )
-    if ledger.count(_WITH_VARIANTS):
+def has_variant_pages(ledger: Ledger) -> bool:
+    return ledger.count(_WITH_VARIANTS) > 0
+
+
+def find_variant_pages(ledger: Ledger, pages: Pages, expected: bool) -> None:
+    """Searching a page means parsing it, so unless they are expected, a sample shows whether the shop has any."""
+    if not expected:
+        step = ledger.count(_UNSEARCHED) // _SAMPLE + 1
+        _search(ledger, pages, f"{_UNSEARCHED} AND number * 2654435761 % 4294967291 % {step} = 0")  # Scattered evenly.
+    if expected or has_variant_pages(ledger):
         _search(ledger, pages, _UNSEARCHED)
         _claim(ledger)
 

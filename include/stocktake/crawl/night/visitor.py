@@ -1,4 +1,4 @@
-"""Fetching that archives: each URL is asked for once a night, and conditionally."""
+"""Fetching that archives: each page is asked for once a night, and conditionally."""
 
 from __future__ import annotations
 
@@ -23,14 +23,13 @@ class Visitor:
     def __init__(self, fetcher: Fetcher, browser: LiveBrowser, pages: Pages) -> None:
         self._fetcher, self._browser, self._pages = fetcher, browser, pages
         self.render = False  # Whether `visit` gives pages as their scripts leave them.
-        self._last_good: str | None = None
+        self.last_good: str | None = None  # A product's page that was fine tonight.
 
     async def get(self, url: str, *, etag: str | None = None, last_modified: str | None = None) -> Reply:
         visit, reply = await self._visit(url)
         if reply and reply.outcome != "unchanged":
             return reply
-        if not visit.capture:
-            return Reply(visit.url, url, 404, outcome=visit.outcome, error=visit.error or "HTTP 404")
+        assert visit.capture
         try:
             record = self._pages.record(visit.capture)
         except PageError as error:
@@ -52,7 +51,7 @@ class Visitor:
 
     async def shop_answers(self, url: str | None = None) -> bool:
         """Ask again for a page that was fine, to tell an outage from a run of broken pages."""
-        reply = await self._fetcher.get(url or self._last_good or str(self._fetcher.scope.start))
+        reply = await self._fetcher.get(url or self.last_good or str(self._fetcher.scope.start))
         return reply.outcome == "ok"
 
     async def _visit(self, url: str) -> tuple[Visit, Reply | None]:
@@ -65,9 +64,8 @@ class Visitor:
             if target and target != reply.url:
                 reply = await self._ask(target, earlier)
         if reply.outcome == "unchanged" and earlier:
-            self._last_good = reply.url
             confirmed = earlier._replace(observed_at=time.time(), etag=reply.headers.get("etag", earlier.etag))
-            return self._pages.note(url, Visit("unchanged", reply.url, confirmed)), reply
+            return self._pages.note(url, "unchanged", confirmed), reply
         return self._noted(url, reply), reply
 
     async def _ask(self, url: str, earlier: Capture | None) -> Reply:
@@ -85,7 +83,5 @@ class Visitor:
         if reply.outcome == "ok" and (not reply.body or reply.body.isspace()):
             return Visit("failed", reply.url, error=f"the page is empty (HTTP {reply.status})")
         if reply.outcome == "ok":
-            self._last_good = reply.url
             return self._pages.keep(address, reply.page(), reply.headers)
-        visit = Visit(reply.outcome, reply.url, error=reply.error)
-        return self._pages.note(address, visit) if reply.outcome == "gone" else visit  # A failure is tried again.
+        return Visit(reply.outcome, reply.url, error=reply.error)  # Not remembered, so that it is asked again.
