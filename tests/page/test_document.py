@@ -16,6 +16,10 @@ def test_markup_after_the_end_tag_is_kept():
     assert text_of(Document.from_html("<html><body>a</body></html><h1>b</h1>").root.body) == "a b"
 
 
+def test_a_page_without_a_body_tag_has_its_content_in_the_body():
+    assert text_of(Document.from_html("<title>t</title><header>a</header><main>b</main><p>c").root.body) == "a b c"
+
+
 def test_deep_nesting_is_read_or_refused_never_cut_short():
     assert text_of(Document.from_html("<div>" * 1000 + "end").root) == "end"
     with pytest.raises(PageError, match="nested"):

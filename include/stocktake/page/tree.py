@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import dropwhile
 from typing import Any
 
 from lxml import etree
@@ -23,6 +24,7 @@ BLOCK_TAGS = frozenset({
     "hr", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "select", "summary", "table", "tbody",
     "td", "tfoot", "th", "thead", "tr", "ul",
 })  # fmt: skip
+_HEAD_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title"})
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
 _CONTROL_TO_SPACE = bytes.maketrans(_CONTROL_BYTES, b" " * len(_CONTROL_BYTES))
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
@@ -154,9 +156,22 @@ def parse_lxml(html: str) -> HtmlElement:
         raise PageError("the page is empty")
     if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
         raise PageError(f"elements are nested more than {limits.NESTING_DEPTH} deep")
-    # libxml2 puts markup that follows </html> in a second root; browsers put it in the body.
-    body = root.find("body")
-    for stray in list(root.itersiblings("html")):
-        stray.tag = "div"
-        (root if body is None else body).append(stray)
+    _gather_body(root)
     return root
+
+
+def _gather_body(root: HtmlElement) -> None:
+    """Browsers put all content in the body. libxml2 leaves HTML5 elements in the head, and what follows </html> out."""
+    head = root.find("head")
+    early = list(dropwhile(lambda element: element.tag in _HEAD_TAGS, [] if head is None else head))
+    late = list(root.itersiblings("html"))
+    if early or late:
+        body = root.find("body")
+        if body is None:
+            root.append(body := root.makeelement("body"))
+        if early:
+            early[-1].tail, body.text = (early[-1].tail or "") + (body.text or ""), None
+            body[:0] = early
+        for stray in late:
+            stray.tag = "div"
+            body.append(stray)

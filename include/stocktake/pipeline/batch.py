@@ -31,17 +31,28 @@ class Batch:
 
 def read_rule_file(path: Path) -> RuleSet:
     try:
-        return load_rules(path.read_bytes(), str(path))
+        rules = load_rules(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    if not all(rule.field for rule in rules.rules):
+        raise InputError(f"{path} holds a scraper that is not for products; run it with `stocktake scrape --scraper`")
+    return rules
+
+
+def read_records(pages: PageSet, rules: RuleSet | None) -> Iterator[Record]:
+    """A record for each page, in this process."""
+    if rules:
+        extractor = Extractor(rules)
+        yield from (read_with_rules(page, extractor) for page in pages)
+    else:
+        with Renderer() as renderer:
+            yield from (read_alone(page, renderer, pages.stylesheet) for page in pages)
 
 
 def read_pages(pages: PageSet, rules: RuleSet | None, workers: int | None = None) -> Iterator[Batch]:
     """A record for each page, in the pages' order."""
     if rules is None:
-        with Renderer() as renderer:
-            for page in pages:
-                yield _batch([read_alone(page, renderer, pages.stylesheet)])
+        yield from (_batch([record]) for record in read_records(pages, None))
         return
     workers = workers or min(core_count(), len(pages) // _PAGES_WORTH_A_PROCESS)
     yield from in_order(_Reader(pages, rules), range(0, len(pages), _BATCH_PAGES), workers)

@@ -14,7 +14,7 @@ from stocktake.pipeline.job import Job
 from stocktake.record import Provenance, Record, Variant
 
 _CLICKED_CONFIDENCE = 0.9
-_SAVED_EVERY = 25  # Products. So much, at most, is clicked again after a kill.
+_SAVED_EVERY = 25  # Products. At most so many are clicked again after a kill.
 
 
 def click_through(job: Job) -> int:
@@ -51,21 +51,26 @@ async def _click_all(job: Job) -> int:
     wanted = [
         (entry.product_id, entry.url)
         for place, entry in enumerate(job.pages.entries())
-        if entry.seen and entry.url and not whole.extract(job.pages[place]).variants
+        if entry.seen
+        and entry.url
+        and entry.product_id not in job.pages.saved_variants
+        and not whole.extract(job.pages[place]).variants
     ]
     if not wanted:
         return 0
-    archive = Archive(job.store, job.site.name)
     found: dict[str, str] = {}
+
+    async def click(product_id: str, url: str) -> None:
+        try:
+            variants = await click_variants(browser, url, state.extract, job.site.variants.max_combinations)
+            found[product_id] = json.dumps(Record("", variants=variants).to_dict()["variants"])
+        except PageError as error:
+            job.progress.note(f"No variants from {url}: {error}")
+        job.progress.advance()
+
     job.progress.start("Clicking through variants", len(wanted))
     async with Fetcher(wanted[0][1], job.site.crawl, job.secrets) as fetcher, LiveBrowser(fetcher) as browser:
-        for number, (product_id, url) in enumerate(wanted, 1):
-            try:
-                variants = await click_variants(browser, url, state.extract, job.site.variants.max_combinations)
-                found[product_id] = json.dumps(Record("", variants=variants).to_dict()["variants"])
-            except PageError as error:
-                job.progress.note(f"No variants from {url}: {error}")
-            if number % _SAVED_EVERY == 0 or number == len(wanted):
-                archive.save_variants(job.day, found)
-            job.progress.advance()
+        for start in range(0, len(wanted), _SAVED_EVERY):  # The browser itself bounds the tabs that are open.
+            await asyncio.gather(*(click(*product) for product in wanted[start : start + _SAVED_EVERY]))
+            Archive(job.store, job.site.name).save_variants(job.day, found)
     return sum(variants != "[]" for variants in found.values())

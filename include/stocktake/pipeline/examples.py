@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
 
 from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
 from stocktake.page.document import Document
 from stocktake.page.tree import collapse
 from stocktake.pipeline.job import Job
+from stocktake.pipeline.lookup import places_of
 from stocktake.pipeline.overrides import EXAMPLES_OPTION, examples_key, examples_of
 from stocktake.quality.checks import Check
 from stocktake.quality.evidence import parsed
@@ -98,20 +98,8 @@ def _was_changed(example: Override, document: Document, record: Record) -> bool:
 
 
 def _documents(job: Job, examples: list[Override]) -> list[Document | None]:
-    if not examples:
-        return []
-    wanted = {_page_key(str(example.page)) for example in examples}
-    places = {
-        key: place
-        for place, entry in enumerate(job.pages.entries())
-        for key in wanted & {_page_key(entry.url or ""), _page_key(job.pages.row(place).source or ""), entry.product_id}
-    }
-    found = [places.get(_page_key(str(example.page))) for example in examples]
-    return [None if place is None else parsed(job.pages[place]) for place in found]
-
-
-def _page_key(page: str) -> str:
-    return unquote(page).partition("#")[0].split("://")[-1].removeprefix("www.").rstrip("/")
+    places = places_of(job.pages, [str(example.page) for example in examples])
+    return [None if place is None else parsed(job.pages[place]) for place in places]
 
 
 def _id(example: Override) -> str:

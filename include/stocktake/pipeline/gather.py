@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from stocktake.catalog.manifest import read_days
+from stocktake.catalog.price_list import RULES_VERSION as PRICE_LIST
 from stocktake.errors import InputError
 from stocktake.pipeline.job import DaySkippedError, Job, today
 from stocktake.pipeline.overrides import selector_rules
@@ -14,6 +16,8 @@ from stocktake.pipeline.sites import remember_site
 
 def begin(job: Job) -> None:
     selector_rules(job.site)  # A bad selector should stop the run before it costs a crawl.
+    if any(day.rules_version == PRICE_LIST for day in read_days(job.store, job.site.name)):
+        raise InputError(f"{job.site.name} is the name of a price list in this home; give the site another name")
     remember_site(job.store, job.site)
     if not job.recall("start"):
         job.remember("start", {"at": datetime.now(UTC).isoformat()})

@@ -32,6 +32,9 @@ class Ledger:
     by_day: dict[str, str] = field(default_factory=dict)  # The version with which each day was published.
     rejected: list[str] = field(default_factory=list)  # Rolled back by a person, so never chosen again.
 
+    def replaced_by(self, version: str | None) -> str | None:
+        return next((known.replaces for known in self.versions if known.version == version), None)
+
 
 def site_lock(store: Store, name: str) -> AbstractContextManager[None]:
     """Guards a site's rules and published days."""
@@ -94,8 +97,7 @@ class Rulebook:
     def roll_back(self, version: str | None = None) -> str:
         """Go back to a version, by default the one that the current one replaced."""
         with site_lock(self._store, self._site), self._changing() as ledger:
-            replaced = next((known.replaces for known in ledger.versions if known.version == ledger.current), None)
-            target = version or replaced
+            target = version or ledger.replaced_by(ledger.current)
             if not target or target == ledger.current:
                 raise InputError(f"{self._site} has no earlier rules to go back to")
             ledger.rejected += filter(None, [ledger.current])

@@ -28,7 +28,7 @@ def remember_site_file(store: Store, name: str, path: Path) -> None:
 
 
 def known_sites(store: Store) -> list[Site]:
-    return [_remembered(store, name) for name in _names(store)]
+    return [remembered_site(store, name) for name in _names(store)]
 
 
 def find_site(store: Store, given: str) -> Site:
@@ -45,7 +45,7 @@ def find_site(store: Store, given: str) -> Site:
         raise InputError(f"{given}: no such site file")
     if given in _names(store):
         origin = Path((store.read_json(_origin_key(given)) or {}).get("path", ""))
-        return site if origin.is_file() and (site := load_site(origin)).name == given else _remembered(store, given)
+        return site if origin.is_file() and (site := load_site(origin)).name == given else remembered_site(store, given)
     files = site_files(default_sites_folder())
     for file in sorted(files, key=lambda file: file.stem != given):
         try:
@@ -69,7 +69,7 @@ def _names(store: Store) -> list[str]:
     return [name for name in store.children("sites") if store.exists(_key(name))]
 
 
-def _remembered(store: Store, name: str) -> Site:
+def remembered_site(store: Store, name: str) -> Site:
     return parse_site(store.read(_key(name)), f"{store.location}/{_key(name)}", Path())
 
 

@@ -8,8 +8,22 @@ from stocktake.catalog.runs import Run
 def summary_lines(run: Run) -> list[str]:
     details = run.details
     lines = [f"{run.site}, {run.day}: {run.status}" + (f", because {run.reason}." if run.reason else ".")]
-    if not (figures := details.get("figures")):
+    if "figures" not in details:
         return lines
+    lines += found_lines(run)
+    lines.append(f"  rules {run.rules_version}: " + "; then ".join(attempt["how"] for attempt in details["attempts"]))
+    lines += [f"  note: {note}" for note in [*details["fetch"].get("notes", []), *details["warnings"]]]
+    if run.stale_fields:
+        lines.append(f"  published, but these keep their last good values, marked stale: {', '.join(run.stale_fields)}")
+    elif not details["published"]:
+        lines.append("  nothing was published; the last good catalog stays")
+    if details["can_be_accepted"]:
+        lines.append(f"  if the shop really changed, run: stocktake accept {run.site}")
+    return lines
+
+
+def found_lines(run: Run) -> list[str]:
+    figures, lines = run.details["figures"], []
     lines.append(
         f"  {figures['products']} products, {figures['filled']['price']} with a price; {figures['pairs']} pairs; "
         f"{figures['variants']} variants; {figures['errors']} unreadable pages"
@@ -19,12 +33,4 @@ def summary_lines(run: Run) -> list[str]:
         lines.append("  specifications: precision {}, recall {}, by {}".format(*shown, figures["evidence"]))
     elif not figures["pairs"]:
         lines.append("  no pairs: no block of specifications was found on this site's pages")
-    lines.append(f"  rules {run.rules_version}: " + "; then ".join(attempt["how"] for attempt in details["attempts"]))
-    lines += [f"  note: {note}" for note in [*details["fetch"].get("notes", []), *details["warnings"]]]
-    if run.stale_fields:
-        lines.append(f"  published, but these keep their last good values, marked stale: {', '.join(run.stale_fields)}")
-    elif not details["published"]:
-        lines.append("  nothing was published; the last good catalog stays")
-    if details["can_be_accepted"]:
-        lines.append(f"  if the shop really changed, run: stocktake accept {run.site}")
     return lines
