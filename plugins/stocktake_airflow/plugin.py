@@ -2,11 +2,31 @@
 
 from __future__ import annotations
 
+from typing import Any
+from urllib.parse import urlsplit
+
+from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 
 from stocktake_airflow import pools
 
+_PREFIX = "/stocktake"
+
+
+async def _view(scope: Any, receive: Any, send: Any) -> None:
+    # Every task loads the plugins, and should not pay for importing the web server.
+    from stocktake_airflow.view import app
+
+    await app(scope, receive, send)
+
 
 class StocktakePlugin(AirflowPlugin):
     name = "stocktake"
-    listeners = [pools]  # noqa: RUF012
+
+    def __init__(self) -> None:
+        root = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
+        self.listeners = [pools]
+        self.fastapi_apps = [{"name": "Stocktake", "url_prefix": _PREFIX, "app": _view}]
+        self.external_views = [
+            {"name": "Stocktake", "href": f"{root}{_PREFIX}/", "destination": "nav", "url_route": "stocktake"}
+        ]
