@@ -14,9 +14,15 @@ settings.load_profile("seeded")
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared") and not (SHARED / "data").is_dir():
-        if os.environ.get("CI") and os.environ.get("STOCKTAKE_REQUIRE_SHARED"):
-            pytest.fail("../shared/data is missing")
         pytest.skip("needs ../shared/data")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("STOCKTAKE_SKIP_NO_TEST"):
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture(scope="session")
