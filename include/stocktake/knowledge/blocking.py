@@ -11,7 +11,6 @@ import numpy as np
 from stocktake.knowledge.index import TitleIndex
 from stocktake.knowledge.offers import OfferTable
 
-_MOST_PER_CODE = 20  # A code on more products of one shop is a placeholder.
 _PER_SHOP = 4
 _MOST_CANDIDATES = 200
 _SHARE_OF_BEST = 0.5
@@ -20,10 +19,7 @@ _SHARE_OF_BEST = 0.5
 def sharing_a_code(codes: Sequence[str | None], shops: Sequence[int]) -> Iterator[tuple[int, int]]:
     coded = sorted((number for number, code in enumerate(codes) if code), key=lambda number: codes[number] or "")
     for _, members in groupby(coded, key=codes.__getitem__):
-        if len(group := list(members)) > 1:
-            per_shop = Counter(shops[number] for number in group)
-            kept = [number for number in group if per_shop[shops[number]] <= _MOST_PER_CODE]
-            yield from ((a, b) for a, b in combinations(kept, 2) if shops[a] != shops[b])
+        yield from ((a, b) for a, b in combinations(members, 2) if shops[a] != shops[b])
 
 
 def named_alike(table: OfferTable, index: TitleIndex) -> Iterator[tuple[int, int]]:

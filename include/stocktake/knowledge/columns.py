@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -40,7 +41,9 @@ _OFFER_COLUMN = re.compile(
     r"updated|summary|googleproductcategory|producttype)\d*"
 )
 _NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "#n/a", "null", "nan", "\\n"})
-_SPREADSHEET_NUMBER = re.compile(r"(\d)[.,](\d+)E\+?(\d{1,2})", re.IGNORECASE)
+_TAG = re.compile(r"</?(?:b|i|p|br|em|strong|span|div|ul|li)\b[^<>]*>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_SPREADSHEET_NUMBER = re.compile(r"(\d)[.,](\d+)E\+(\d{1,2})", re.IGNORECASE)
 COLUMN_NAMES = frozenset(name for names in _ROLES.values() for name in names.split())
 
 
@@ -63,9 +66,12 @@ class RowReader:
             if "feature" in roles:
                 last = self._add_feature(line, cells, long_form, last)
             elif product := self._product(line, cells):
-                product.features = _features(row, others) | self._nested_features(line, cells.get("features"))
+                nested = self._nested_features(line, cells.get("features"))
+                product.features = _features(row, others) if nested is None else nested
+                if nested is None and "features" in roles:
+                    _add(product.features, roles["features"], _text(cells["features"]))
                 yield product
-        yield from long_form.values()
+        yield from (product for product in long_form.values() if product.features)
         for problem, lines in self._problems.items():
             more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
             log.warning("%s%s: %s", self._where(lines[0]), more, problem)
@@ -76,6 +82,8 @@ class RowReader:
     def _add_feature(
         self, line: int, cells: dict[str, Any], products: dict[object, KnownProduct], last: KnownProduct | None
     ) -> KnownProduct | None:
+        if not _text(cells["feature"]):
+            self._problems.setdefault("the row names no feature", []).append(line)
         key = _text(cells.get("id")) or tuple(_text(cells.get(role)) for role in ("name", "brand", "mpn", "gtin"))
         continues = last is not None and (not any(key) or (key[0] == last.name and not any(key[1:])))  # Merged cells.
         product = last if continues else products.get(key) or self._product(line, cells)
@@ -116,15 +124,20 @@ class RowReader:
             self._problems.setdefault("a GTIN with a wrong length or check digit is ignored", []).append(line)
         return tuple(dict.fromkeys(filter(None, keys)))
 
-    def _nested_features(self, line: int, cell: Any) -> dict[str, str]:
+    def _nested_features(self, line: int, cell: Any) -> dict[str, str] | None:
+        """None if the cell is empty or plain text, and so a column like any other."""
         if isinstance(cell, str):
             try:
-                cell = json.loads(cell) if cell.startswith(("{", "[")) else {"Features": cell}
-            except ValueError:
-                cell = {"Features": cell}
+                cell = json.loads(cell) if cell.startswith(("{", "[")) else None
+            except (ValueError, RecursionError):
+                cell = None
+        if cell is None:
+            return None
         features: dict[str, str] = {}
         try:
-            for pair in cell.items() if isinstance(cell, dict) else cell or ():
+            for pair in cell.items() if isinstance(cell, dict) else cell:
+                if isinstance(pair, str):
+                    raise TypeError(pair)
                 name, value = (pair["name"], pair["value"]) if isinstance(pair, dict) else pair
                 for inner_name, inner_value in value.items() if isinstance(value, dict) else [(name, value)]:
                     _add(features, _text(inner_name), _text(inner_value))
@@ -141,12 +154,11 @@ def _layout(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
     for role, names in _ROLES.items():
         if found := next((keys[name] for name in names.split() if name in keys), None):
             roles[role] = found
-    if "value" in roles and "feature" not in roles and keys.get("name", roles.get("name")) != roles.get("name"):
-        roles["feature"] = keys["name"]  # product, name, value
+    product_names = [keys[name] for name in _ROLES["name"].split() if name in keys and name != "name"]
+    if "value" in roles and "feature" not in roles and "name" in keys and product_names:
+        roles |= {"name": product_names[0], "feature": keys["name"]}  # product, name, value
     if not ("feature" in roles and "value" in roles):
         roles = {role: column for role, column in roles.items() if role not in {"feature", "value", "unit"}}
-    if "features" in roles and keys.keys() & {"source", "origin", "url"}:
-        return roles, {}  # A record with keys of its own around the features.
     is_feed = "title" in keys and not keys.keys().isdisjoint({"link", "imagelink", "availability"})
     others = {column: column.removeprefix("g:") for column in columns if column not in roles.values()}
     if is_feed:
@@ -186,6 +198,8 @@ def _add(features: dict[str, str], name: str, value: str) -> None:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
+        if "<" in value or "&" in value:  # Exports from shops carry their pages' markup.
+            value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", value))
         text = " ".join(value.split())
         return "" if len(text) < 5 and text.lower() in _NO_VALUE else text
     if isinstance(value, (list, tuple)):

@@ -106,13 +106,16 @@ class _Matcher:
         table = self._table
         if is_sibling_mpn(table.mpns[a], table.mpns[b]) or other_contents(table.traits(a), table.traits(b)):
             return None
-        names = compare(table.traits(a), table.traits(b), weight)
+        shops = table.shops[a], table.shops[b]
+        names = compare(table.traits(a), table.traits(b), weight, table.habits.dialects(*shops))
         needed = _MODEL_SCORE if names.model else _NAME_SCORE
         if names.difference or names.score + _SPECS_BONUS < needed:
             return None
+        if names.sequels[0] in table.habits.sequels[shops[1]] or names.sequels[1] in table.habits.sequels[shops[0]]:
+            return None  # The other shop writes this word after model numbers too, so it did not just leave it out.
         one, other = table.offer(a), table.offer(b)
         specs = compare_specs(one.specs, other.specs, table.locales[one.site], table.locales[other.site])
-        if specs.contradict or names.score + _SPECS_BONUS * specs.confirm < needed:
+        if specs.contradict or (specs.doubt and not names.model) or names.score + _SPECS_BONUS * specs.confirm < needed:
             return None
         evidence = [names.model and f"model {names.model}", f"names {names.score:.0%} alike", specs.evidence]
         return _Link(a, b, 0.9 * names.score + 0.05 * specs.confirm, ", ".join(filter(None, evidence)))

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from rapidfuzz.fuzz import ratio
 
 from stocktake.knowledge import vocabulary
-from stocktake.knowledge.alignment import Side, is_code
+from stocktake.knowledge.alignment import Side, is_part_number
 from stocktake.knowledge.traits import Traits
 from stocktake.values.quantities import Quantity, same_quantity
 
-_SUFFIX = re.compile(r"[a-z]{1,2}|\d{1,2}|(?:g|v|mk|gen)\d{1,2}|\d(?:st|nd|rd|th)")
+_SUFFIX = re.compile(r"[a-z]{1,2}|\d{1,2}|g\d{1,2}")
+_GENERATION = re.compile(r"i{2,3}|iv|mark|mk(?:\d|i+)?|gen\d?|v\d{1,2}|\d(?:st|nd|rd|th)")
 _SUFFIX_REACH = 3  # Words after the model number. Further on, a title lists features.
 _CAPACITIES = ("GB", "ml")  # A title's value in these units is sure to be among the specifications' values.
 _FEW_WORDS = 2
@@ -31,7 +31,13 @@ def other_model(one: Side, other: Side) -> str | None:
 
 
 def other_variant(one: Side, other: Side) -> str | None:
-    return other_contents(one.traits, other.traits) or _offered_as(one) or _offered_as(other)
+    return (
+        other_contents(one.traits, other.traits)
+        or _offered_as(one)
+        or _offered_as(other)
+        or _inserted(one, other)
+        or _inserted(other, one)
+    )
 
 
 def same_brand(a: Traits, b: Traits) -> bool:
@@ -62,40 +68,64 @@ def other_contents(a: Traits, b: Traits) -> str | None:
 def _amounts_agree(a: Traits, b: Traits, unit: str) -> bool:
     ours, theirs = a.quantities.get(unit, []), b.quantities.get(unit, [])
     if ours and theirs:
-        return _among(ours, theirs) or _among(theirs, ours)
+        return not _are_rivals(*_unpaired(ours, theirs), only_ones=len(ours) == len(theirs) == 1)
     if unit not in _CAPACITIES:
         return True
     specified = (b if ours else a).specified.get(unit, [])
     largest = max(ours or theirs, key=lambda quantity: quantity.readings)
     # A phone's 128 GB says nothing against specifications that give only its 4 GB of memory.
     comparable = [each for each in specified if largest.readings[0] / 8 < each.readings[0]]
-    return not comparable or _among([largest], comparable)
+    return not comparable or any(same_quantity(largest, each) for each in comparable)
 
 
-def _among(some: list[Quantity], others: list[Quantity]) -> bool:
-    return all(any(same_quantity(each, other) for other in others) for each in some)
+def _unpaired(ours: list[Quantity], theirs: list[Quantity]) -> tuple[list[Quantity], list[Quantity]]:
+    """What is left of each list once equal amounts are paired off."""
+    left, rest = [], list(theirs)
+    for quantity in ours:
+        if partner := next((each for each in rest if _same_amount(quantity, each)), None):
+            rest.remove(partner)
+        else:
+            left.append(quantity)
+    return left, rest
 
 
-def _own_words(side: Side) -> Iterator[tuple[int, str]]:
-    return ((index, side.traits.words[index]) for index in side.own)
+def _same_amount(a: Quantity, b: Quantity) -> bool:
+    """Titles cut 12.2 MP to 12 MP and 15.6 inches to 15."""
+    is_cut = a.unit == b.unit and a.step != b.step and a.unit is not None and a.unit.base in {"MP", "mm"}
+    gap, size = abs(a.readings[0] - b.readings[0]), abs(a.readings[0])
+    return same_quantity(a, b) or (is_cut and gap < max(a.step, b.step) and gap < 0.05 * size)
+
+
+def _are_rivals(ours: list[Quantity], theirs: list[Quantity], *, only_ones: bool) -> bool:
+    """A screen's inches are no rival to a lens's millimetres."""
+    return any(
+        a.unit and b.unit and (a.unit.base != "mm" or a.unit.metric == b.unit.metric or only_ones)
+        for a in ours
+        for b in theirs
+    )
 
 
 def _rival_codes(one: Side, other: Side) -> str | None:
-    ours, theirs = ([(index, word) for index, word in _own_words(side) if is_code(word)] for side in (one, other))
+    ours, theirs = ([pair for pair in side.own_words() if pair[1] in side.traits.codes] for side in (one, other))
     for index, word in ours:
         for place, rival in theirs:
             both_first = (one.model is None or index < one.model) and (other.model is None or place < other.model)
             before = one.word_before(index)
             same_place = before is not None and before == other.word_before(place) and word.isdigit() == rival.isdigit()
-            if both_first or same_place or _same_kind(word, rival):
+            if _same_kind(word, rival) or ((both_first or same_place) and (one.part is None or index > one.part)):
                 return f"model: {word} or {rival}"
     return None
 
 
 def _same_kind(code: str, rival: str) -> bool:
+    if is_part_number(code) and is_part_number(rival):
+        return True
     if code.isdigit() or rival.isdigit():
         return code.isdigit() and rival.isdigit() and len(code) == len(rival) > 1
-    return "." not in code + rival and (min(len(code), len(rival)) > 5 or ratio(code, rival) >= 50)
+    shapes = (re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", word)) for word in (code, rival))
+    return "." not in code + rival and (
+        ratio(code, rival) >= 50 or (len(set(shapes)) == 1 and len(code) == len(rival) > 3)
+    )
 
 
 def _accessory(side: Side, other: Side) -> str | None:
@@ -106,7 +136,7 @@ def _accessory(side: Side, other: Side) -> str | None:
         if not is_named_first or any(index < purpose for index in side.own):
             return "accessory: one is for the other"
     extras = min(links.get("with", end), links.get("+", end))
-    for index, word in _own_words(side):
+    for index, word in side.own_words():
         is_part = word in vocabulary.PARTS and side.traits.segments[index] <= side.head
         if index < extras and (is_part or word in vocabulary.ACCESSORIES):
             return f"accessory: {word}"
@@ -116,37 +146,57 @@ def _accessory(side: Side, other: Side) -> str | None:
 def _suffix(side: Side, other: Side) -> str | None:
     """A word that only this title has, where a model's name goes on: Z5 II, Phone 7, Mini Kettle."""
     words, segments = side.traits.words, side.traits.segments
-    for index, word in _own_words(side):
-        if segments[index] != side.head or (side.model is not None and index > side.model + _SUFFIX_REACH):
+    for index, word in side.own_words():
+        if _GENERATION.fullmatch(word) and index - 1 in side.shared and _is_in_name(side, index - 1):
+            return f"edition: {word}"  # Also in brackets after the name.
+        if not _is_in_name(side, index):
             continue
-        following = words[index + 1] if index + 1 < len(words) else ""
+        following = words[index + 1] if segments[index + 1 : index + 2] == [side.head] else ""
         after_shared = side.follows_shared(index)
         if word in vocabulary.EDITIONS and following not in vocabulary.FEATURE_AFTER_EDITION:
             if after_shared or index + 1 in side.shared:
                 return f"edition: {word}"
         elif after_shared and word not in vocabulary.SIZES:
             ends_model = side.model is None or index <= side.model + 1 or word.isdigit()
-            if (ends_model and _SUFFIX.fullmatch(word)) or (
-                is_code(word) and not any(map(is_code, other.traits.words))
+            is_series = index + 1 == side.model and word.isdigit() and len(following) > 3  # Inspiron [15] 3530
+            if (ends_model and not is_series and _SUFFIX.fullmatch(word)) or (
+                word in side.traits.codes and not other.traits.codes
             ):
                 return f"model: {word}"
     return None
 
 
+def _is_in_name(side: Side, index: int) -> bool:
+    """Whether a word stands where it would change the model. A part number settles all that comes before it."""
+    is_near = side.model is None or index <= side.model + _SUFFIX_REACH
+    return side.traits.segments[index] == side.head and is_near and (side.part is None or index > side.part)
+
+
+def _inserted(side: Side, other: Side) -> str | None:
+    """An unknown word that parts the model from what follows it in both titles: "K5 Nova Phone" and "K5 Phone"."""
+    word = side.word_after_model()
+    if word is None or side.model is None or other.model is None or not _is_in_name(side, side.model + 1):
+        return None
+    following = side.traits.words[side.model + 2 : side.model + 3]
+    return f"edition: {word}" if following and following == other.traits.words[other.model + 1 :][:1] else None
+
+
 def _rival_words(one: Side, other: Side) -> str | None:
     """Different words before what the titles share, or at the same place in titles that are otherwise alike."""
-    ours, theirs = ([pair for pair in _own_words(side) if not is_code(pair[1])] for side in (one, other))
-    leads = [_lead(one, ours), _lead(other, theirs)]
+    leads = [_lead(one), _lead(other)]
     if leads[0] and leads[1] and not (one.anchor - 1 in one.shared and _same_start(one, other)):
         return f"name: {leads[0][-1]} or {leads[1][-1]}"
+    ours, theirs = (
+        [(index, word) for index, word in side.own_words() if word not in side.traits.codes] for side in (one, other)
+    )
     if max(len(ours), len(theirs)) > _FEW_WORDS:
         return None
     for index, word in ours:
         for place, rival in theirs:
             before = one.word_before(index)
             alike = one.follows_shared(index) == other.follows_shared(place)
-            are_variants = _is_variant_word(word) and _is_variant_word(rival)
-            if before and before == other.word_before(place) and alike and not are_variants:
+            is_harmless = (_is_variant_word(word) and _is_variant_word(rival)) or vocabulary.KINDS & {word, rival}
+            if before and before == other.word_before(place) and alike and not is_harmless:
                 return f"name: {word} or {rival}"
     return None
 
@@ -155,16 +205,15 @@ def _is_variant_word(word: str) -> bool:
     return word[0] == "#" or word in vocabulary.SIZES
 
 
-def _lead(side: Side, own: list[tuple[int, str]]) -> list[str]:
-    segments = side.traits.segments
-    return [word for index, word in own if index < side.anchor and segments[index] == side.head and word[0] != "#"]
+def _lead(side: Side) -> list[str]:
+    return [word for index, word in side.own_names() if index < side.anchor and _is_in_name(side, index)]
 
 
 def _same_start(one: Side, other: Side) -> bool:
     """Whether the titles differ only before a shared name of two words or a shared brand, as by a category."""
     for side in (one, other):
         first = min(side.shared, default=0)
-        if any(first < index < side.anchor for index in side.own):
+        if any(first < index < side.anchor for index, _ in side.own_names()):
             return False
     brands = one.traits.brand | other.traits.brand
     return one.anchor - min(one.shared) >= 2 or one.traits.words[min(one.shared)] in brands
@@ -172,11 +221,12 @@ def _same_start(one: Side, other: Side) -> bool:
 
 def _offered_as(side: Side) -> str | None:
     added = side.traits.links.get("+", len(side.traits.words))
-    for index, word in _own_words(side):
+    for index, word in side.own_words():
         if word in vocabulary.BUNDLES or (index >= added and word in vocabulary.ACCESSORIES | vocabulary.PARTS):
             return f"bundle: {word}"
         if word in vocabulary.CONDITIONS:
             return f"condition: {word}"
-        if word in vocabulary.SIZES:
+        ends_segment = side.traits.segments[index + 1 : index + 2] != [side.traits.segments[index]]
+        if word in vocabulary.SIZES and (ends_segment or "x" in word or index + 1 in side.shared):
             return f"size: {word}"
     return None

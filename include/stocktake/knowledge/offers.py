@@ -13,11 +13,14 @@ from functools import lru_cache
 from itertools import chain
 from typing import IO
 
+from stocktake.knowledge import vocabulary
+from stocktake.knowledge.habits import Habits
 from stocktake.knowledge.identity import gtin_key, mpn_key
-from stocktake.knowledge.traits import Traits
+from stocktake.knowledge.traits import Traits, colour_value, plain_word
 from stocktake.values.quantities import guess_locale
 
 _SEPARATOR = re.compile(r"( [-–—|•·»:]+ )")
+_MOST_PER_CODE = 20
 _MIN_TITLES = 5
 _LOCALE_TEXTS = 400
 _CACHED = 10_000
@@ -43,6 +46,7 @@ class OfferTable:
         self.gtins: list[str | None] = []
         self.mpns: list[str | None] = []
         self._scratch, self._offsets = scratch, array("Q", [0])
+        self._colours: set[str] = set()  # What any shop gives as a colour is one in titles too.
         numbers: dict[str, int] = {}
         texts: dict[str, list[str]] = {}
         for offer in offers:
@@ -51,12 +55,17 @@ class OfferTable:
             self.gtins.append(gtin_key(offer.gtin))
             self.mpns.append(mpn_key(offer.mpn))
             self._offsets.append(self._offsets[-1] + scratch.write(pickle.dumps(offer)))
+            if (colour := colour_value(offer.specs or {}).casefold()).isalpha() and colour not in vocabulary.NO_COLOUR:
+                self._colours.add(plain_word(colour))
             if len(sample := texts.setdefault(offer.site, [])) < _LOCALE_TEXTS and offer.specs:
                 sample += chain.from_iterable(offer.specs.items())
         scratch.flush()
         self.sites = list(numbers)
         self.locales = {site: guess_locale(None, sample) for site, sample in texts.items()}
         self._drop_shop_names()
+        self._drop_placeholders(self.gtins)
+        self._drop_placeholders(self.mpns)
+        self.habits = Habits(self.shops, self.names)
         self.offer = lru_cache(_CACHED)(self._offer)
         self.traits = lru_cache(_CACHED)(self._traits)
 
@@ -65,7 +74,15 @@ class OfferTable:
         return pickle.loads(os.pread(self._scratch.fileno(), end - start, start))
 
     def _traits(self, number: int) -> Traits:
-        return Traits(self.names[number], self.offer(number).brand, self.offer(number).specs)
+        return Traits(self.names[number], self.offer(number).brand, self.offer(number).specs, self._colours)
+
+    def _drop_placeholders(self, codes: list[str | None]) -> None:
+        """A code that a shop gives to many products identifies none."""
+        common = {code for code, count in Counter(codes).items() if code and count > _MOST_PER_CODE}
+        uses = Counter((shop, code) for shop, code in zip(self.shops, codes, strict=True) if code in common)
+        for number, shop in enumerate(self.shops if common else ()):
+            if uses[shop, codes[number]] > _MOST_PER_CODE:
+                codes[number] = None
 
     def _drop_shop_names(self) -> None:
         """A first or last part of a title goes if it is the shop's name, or ends nearly all of its titles."""

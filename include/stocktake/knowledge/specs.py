@@ -14,6 +14,7 @@ _MIN_AGREEING = 3
 
 class SpecVerdict(NamedTuple):
     confirm: bool
+    doubt: bool  # More measures differ than agree, as they also do where one shop weighs the parcel.
     contradict: bool
     evidence: str
 
@@ -32,8 +33,8 @@ def compare_specs(
             agreeing += 1
         elif (one := parse_value(value, locale_a)) and (two := parse_value(other, locale_b)) and one.unit == two.unit:
             if one.unit in _DEFINING_UNITS:
-                return SpecVerdict(False, True, "")
+                return SpecVerdict(False, True, True, "")
             measured_apart += 1
     confirm = agreeing >= max(_MIN_AGREEING, 0.8 * shared) and not measured_apart
     evidence = f"{agreeing} of {shared} specifications agree" if shared else ""
-    return SpecVerdict(confirm, measured_apart > agreeing, evidence)
+    return SpecVerdict(confirm, measured_apart > agreeing, False, evidence)

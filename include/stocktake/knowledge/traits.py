@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -17,6 +17,12 @@ _TITLE_UNITS = frozenset({"GB", "mm", "g", "ml", "MP", "W", "V", "mAh", "Hz", "x
 UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"  # Scripts without spaces are compared by pairs of characters.
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+[.,]\d+(?!\w)|[^\W_{UNSPACED}]+(?:\+(?!\w))?)|([|,;:()\[\]/+•·»!?])")
 _UNSPACED_COLOUR = re.compile("|".join(sorted((w for w in vocabulary.COLOURS if w > "\u3040"), key=len, reverse=True)))
+_UNSPACED_THINGS = {word: english for word, english in vocabulary.IN_ENGLISH.items() if word > "\u3040"}
+_IN_ONE = re.compile(r"\b(\d\d?)[ -](?:in|en|em|в)[ -]1\b", re.IGNORECASE)
+_HAS_DIGIT = re.compile(r"\d").search
+_SHORT_WORDS = frozenset("aeyoи")
+_BARE_G = re.compile(r"(?<![\w.,-])(16|32|64|128|256|512|[1-9]\d{1,3}[05])G\b")  # 128G is memory, and 400G a weight.
+_POWER_BANK = re.compile(r"power bank|batterie externe|bater[ií]a externa", re.IGNORECASE)  # Neither edition nor part.
 _DASH = re.compile(r" [-–—]+ ?|[-–—] |[–—]")
 _SPACE_IN_DIGITS = re.compile(r"(?<=\d) (?=\d)(?!000)")  # "Phone 7 256 GB" holds no thousands.
 _PACK = re.compile(
@@ -56,7 +62,14 @@ def brand_words(brand: str | None) -> frozenset[str]:
 class Traits:
     """A title as words in segments, with its quantities and pack size taken out and its colours in one language."""
 
-    def __init__(self, name: str, brand: str | None = None, specs: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        brand: str | None = None,
+        specs: Mapping[str, str] | None = None,
+        more_colours: Container[str] = (),
+    ) -> None:
+        self._more_colours = more_colours
         self.name = name
         self.brand = brand_words(brand)
         self.specs = specs or {}
@@ -65,7 +78,7 @@ class Traits:
         self.links: dict[str, int] = {}  # The first "for", "with" and "+", each as the index of the word after it.
         self.colours: set[str] = set()
         self.quantities: dict[str, list[Quantity]] = {}
-        text = _DASH.sub(" | ", normalised(name[:_LONGEST_TITLE]))
+        text = _respelt(normalised(name[:_LONGEST_TITLE]))
         self._read_words(self._take_quantities(_SPACE_IN_DIGITS.sub("\t", _PACK.sub(" | ", text))))
 
     @cached_property
@@ -86,12 +99,17 @@ class Traits:
         return runs
 
     @cached_property
+    def codes(self) -> set[str]:
+        """The words with a digit."""
+        return set(filter(_HAS_DIGIT, self.words))
+
+    @cached_property
     def stated_colours(self) -> set[str]:
         """By the title, or else by the specifications."""
         if self.colours:
             return self.colours
-        values = (value for name, value in self.specs.items() if feature_key(name) in vocabulary.COLOUR_FEATURES)
-        return Traits(next(values, "")).colours
+        value = Traits(colour_value(self.specs))
+        return value.colours or {word for word in value.words if word.isalpha() and word not in vocabulary.NO_COLOUR}
 
     @cached_property
     def specified(self) -> dict[str, list[Quantity]]:
@@ -105,7 +123,7 @@ class Traits:
 
     def _take_quantities(self, text: str) -> str:
         for quantity in reversed(find_quantities(text)):
-            if quantity.unit and quantity.unit.base in _TITLE_UNITS:
+            if quantity.unit and quantity.unit.base in _TITLE_UNITS and not _is_model(text, quantity):
                 self.quantities.setdefault(quantity.unit.base, []).append(quantity)
                 text = f"{text[: quantity.start]}|{text[quantity.end :]}"
         return text
@@ -126,24 +144,61 @@ class Traits:
         if not is_letter and (word in vocabulary.FOR or word in vocabulary.WITH):
             self.links.setdefault("for" if word in vocabulary.FOR else "with", len(self.words))
             return []
-        if word in vocabulary.FILLERS or (word in "aeyoи" and len(word) == 1 and not is_letter):
+        is_initials = len(written) == 2 and written.isupper() and written.isalpha() and not self.name.isupper()
+        if (word in vocabulary.FILLERS and not is_initials) or (word in _SHORT_WORDS and not is_letter):
             return []
         if word in vocabulary.COLOURS and word not in self.brand:
-            colour = vocabulary.COLOURS[word]
-            if self.words and self.words[-1] in vocabulary.SHADES:
-                self.segments.pop()
-                colour = f"{vocabulary.SHADES[self.words.pop()]} {colour}"
-            self.colours.add(colour)
-            return [f"#{colour}"]
-        word = unaccented(word).replace(",", ".").removesuffix(".0")
+            return [self._colour_word(vocabulary.COLOURS[word])]
+        if word in vocabulary.SHADES_AFTER and self.words and self.words[-1][0] == "#":
+            colour = self.words[-1][1:]
+            self.colours.discard(colour)
+            self.words[-1] = word
+            return [self._colour_word(colour)]
+        word = plain_word(word)
+        if word in self._more_colours and word not in self.brand:
+            return [self._colour_word(word)]
         return [word[:-1], "plus"] if word.endswith("+") else [word]
+
+    def _colour_word(self, colour: str) -> str:
+        """Marked with "#". It takes in the word before it, if that is a shade or an ornament."""
+        before = self.words[-1] if self.words else ""
+        is_ornament = before[1:] in vocabulary.FANCY_COLOURS or before[1:] in self._more_colours
+        if before in vocabulary.SHADES or (before[:1] == "#" and is_ornament):
+            del self.words[-1], self.segments[-1]
+            self.colours.discard(before[1:])
+            colour = f"{vocabulary.SHADES.get(before, '')} {colour}".strip()
+        self.colours.add(colour)
+        return f"#{colour}"
 
     def _unspaced_words(self, run: str) -> list[str]:
         self.colours.update(vocabulary.COLOURS[word] for word in _UNSPACED_COLOUR.findall(run))
         if any(word in run for word in ("适用", "対応", "專用", "专用")):
             self.links.setdefault("for", len(self.words) + len(run) - 1)
         run = _UNSPACED_COLOUR.sub("", run)
-        return ["".join(pair) for pair in pairwise(run)] or list(run)
+        pairs = ["".join(pair) for pair in pairwise(run)] or list(run)
+        named = (english for word, english in _UNSPACED_THINGS.items() if word in run)
+        return [*pairs, *named]
+
+
+def _respelt(text: str) -> str:
+    text = _BARE_G.sub(lambda found: found[1] + ("GB" if int(found[1]).bit_count() == 1 else "g"), text)
+    return _DASH.sub(" | ", _POWER_BANK.sub("powerbank", _IN_ONE.sub(r"\1in1", text)))
+
+
+def plain_word(word: str) -> str:
+    """A lower-case word as titles are compared."""
+    return vocabulary.IN_ENGLISH.get(word) or unaccented(word).replace(",", ".").removesuffix(".0")
+
+
+def colour_value(specs: Mapping[str, str]) -> str:
+    return next((value for name, value in specs.items() if feature_key(name) in vocabulary.COLOUR_FEATURES), "")
+
+
+def _is_model(text: str, quantity: Quantity) -> bool:
+    """WH-1000X and "CA 35 X" have no zoom, and SRS-10W no watts."""
+    written = text[quantity.start : quantity.end].upper()
+    after_letters = re.search(r"\b[A-Z]{1,4}-$", text[: quantity.start])
+    return written.endswith(" X") or (after_letters is not None and written[-2].isdigit())
 
 
 @lru_cache(maxsize=1 << 14)

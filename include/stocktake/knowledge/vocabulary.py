@@ -49,8 +49,12 @@ _COLOURS = {
 _OTHER_COLOURS = "bronze burgundy champagne charcoal coral cyan indigo ivory khaki lavender magenta maroon teal xanh"
 COLOURS = {word: colour for colour, words in _COLOURS.items() for word in _words(words)}
 COLOURS |= {word: word for word in _words(_OTHER_COLOURS)}
+# Makers' colour names. Before a plain colour, as in "Midnight Black", they are only ornament.
+FANCY_COLOURS = _words("midnight starlight obsidian onyx porcelain titânio mint lilac cream sage olive slate aqua lime")
+COLOURS |= {word: word for word in FANCY_COLOURS}
 SHADES = dict.fromkeys(_words("light hell clair claro chiaro licht светло"), "light")
 SHADES |= dict.fromkeys(_words("dark dunkel foncé oscuro escuro scuro donker темно"), "dark")
+SHADES_AFTER = _words("clair claro chiaro foncé oscuro escuro scuro")  # These follow their colour.
 
 # A model with one of these is another model than the one without.
 EDITIONS = _words(
@@ -61,21 +65,42 @@ EDITIONS = _words(
 # Unless the next word shows that it describes a feature.
 FEATURE_AFTER_EDITION = _words("hd amoled retina wide zoom usb sd hdmi sim supply cord light slim thin compact")
 SIZES = _words("xxs xs xl xxl xxxl 2xl 3xl 4xl small medium large")
-BUNDLES = _words("kit bundle combo комплект")
+BUNDLES = _words("kit bundle combo accessory accessories комплект")
 CONDITIONS = _words(
     "refurbished renewed used generalüberholt gebraucht reconditionné reacondicionado recondicionado usado seminovo "
     "ricondizionato восстановленный"
 )
 # Things sold for a product, under its name. The second kind also turns up in lists of the product's own features.
-ACCESSORIES = _words(
-    """case cover sleeve pouch protector skin holster strap replacement refill spare cartridge toner decal
-    hülle tasche schutzfolie panzerglas ersatz coque housse étui funda carcasa capa capinha película custodia hoes
-    hoesje etui ốp чехол пленка ремешок картридж 护套 机壳 护壳 贴膜 ケース カバー"""
-)
-PARTS = _words(
-    """battery charger cable adapter adaptor mount holder stand dock bag filter remote tripod lens card cap hood manual
-    grip akku ladegerät kabel halterung objektiv batterie chargeur câble objectif batería bateria cargador carregador
-    cabo suporte soporte cartão fone batteria caricabatterie oplader аккумулятор кабель адаптер зарядное"""
+_ACCESSORIES = {
+    "case": "case cover hülle schutzhülle coque housse étui funda carcasa capa capinha custodia hoes hoesje ốp чехол "
+    "护套 机壳 护壳 ケース カバー",
+    "protector": "protector schutzfolie panzerglas película пленка 贴膜",
+    "strap": "strap correa pulseira cinturino ремешок",
+    "replacement": "replacement spare ersatz repuesto rechange ricambio",
+    "cartridge": "cartridge patrone cartouche cartucho cartuccia картридж",
+}
+_PARTS = {
+    "battery": "battery akku batterie batería batteria accu аккумулятор",
+    "charger": "charger ladegerät chargeur cargador carregador caricabatterie oplader зарядное",
+    "cable": "cable kabel câble cabo cavo кабель",
+    "adapter": "adapter adaptor adaptateur adaptador адаптер",
+    "holder": "holder halterung suporte soporte",
+    "lens": "lens objektiv objectif objetivo lente obiettivo объектив",
+    "bag": "bag tasche sac bolsa borsa сумка",
+    "card": "card cartão tarjeta",
+}
+IN_ENGLISH = {word: english for english, words in (_ACCESSORIES | _PARTS).items() for word in _words(words)}
+ACCESSORIES = _words("sleeve pouch skin holster refill toner decal") | _ACCESSORIES.keys()
+PARTS = _words("mount stand dock filter remote tripod cap hood manual grip") | _PARTS.keys()
+# What shops put beside a model's name to say what kind of thing it is. Two shops seldom choose alike.
+KINDS = _words(
+    """smartphone phone mobile cell cellphone handy celular móvil teléfono telefone téléphone telefon смартфон телефон
+    laptop notebook portátil ordinateur portable ноутбук computer pc tablet tablette tableta планшет monitor écran
+    camera kamera digitalkamera cámara câmera fotocamera appareil photo фотоаппарат digital numérique compact mirrorless
+    point shoot
+    dslr tv television fernseher téléviseur televisor телевизор smart headphones kopfhörer casque auriculares наушники
+    speaker lautsprecher printer drucker imprimante impresora принтер drive ssd external externe externo wireless
+    powerbank bluetooth electric cordless waterproof unlocked dual gaming"""
 )
 FOR = _words(
     "for fits compatible für passend kompatibel pour para compatível per compatibile voor dla för для cho 适用"
@@ -90,6 +115,7 @@ NO_BRAND = _words("generic unbranded none unknown other others oem noname nobran
 COMPANY_FORMS = _words("inc corp corporation co company ltd limited llc gmbh ag sa bv srl group electronics")
 
 COLOUR_FEATURES = _words("colour color farbe couleur cor colore kleur kolor färg renk цвет màu màusắc 颜色 カラー 색상")
+NO_COLOUR = _words("n na none yes no various assorted multi multicolor multicolour mehrfarbig other unknown")
 PACK_FEATURES = _words(
     """packsize packquantity packagequantity itempackagequantity quantityperpack unitsperpack piecesperpack packof
     numberofitems multipack packungsgröße packungsinhalt stückzahl mengeproverpackung quantitéparpaquet

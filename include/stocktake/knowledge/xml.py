@@ -25,5 +25,6 @@ def stream_elements(file: IO[bytes], *tags: str, depth: int | None = None) -> It
             continue
         yield element
         element.clear()
-        while element.getprevious() is not None:
-            del element.getparent()[0]
+        parent = element.getparent()
+        while parent is not None and element.getprevious() is not None:
+            del parent[0]

@@ -69,7 +69,7 @@ def parse_value(text: str, locale: str | None = None) -> TypedValue | None:
 
 def same_value(a: str, b: str, locale_a: str | None = None, locale_b: str | None = None) -> bool:
     """Whether two texts say the same, whatever their case, spacing, punctuation, units and order of list items."""
-    if a == b and locale_a == locale_b:
+    if a == b:
         return True
     one, other = _meaning(a, locale_a), _meaning(b, locale_b)
     if one.squeezed == other.squeezed:

@@ -26,7 +26,7 @@ _HEAD_CHARACTERS = 256 * 1024
 _LONGEST_CELL = 16 * 1024 * 1024
 _BOMS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"),
          (codecs.BOM_UTF16_BE, "utf-16"))  # fmt: skip
-_LEGACY_ENCODINGS = ["cp1251", "cp1250", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "cp932", "cp949", "big5"]
+_LEGACY_ENCODINGS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "cp932", "cp949", "big5"]
 _EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')  # Two ways to keep a spreadsheet from reading digits as a number.
 
 
@@ -112,12 +112,15 @@ def _encoding(file: IO[bytes]) -> str:
 def _legacy_encoding(block: bytes) -> str:
     runs = re.findall(rb"[\x80-\xff]+", block)
     if sum(map(len, runs)) < 1.5 * len(runs) + 1:  # Western text has its high bytes singly.
+        if re.search(rb"[a-z][\xb3\xb9\xbf\xec][a-z]", block):  # ł, ą, ż or ě inside a word
+            return "cp1250"
         # Where Windows has é and è, the Macintosh has letters that are rare or missing on Windows.
         mac, windows = (len(re.findall(letters, block)) for letters in (rb"[\x81\x87-\x90\x9a\x9f]", rb"[\xdf-\xfc]"))
         return "mac-roman" if mac > windows else "cp1252"
     from charset_normalizer import from_bytes
 
-    best = from_bytes(block[: block.rfind(b"\n") + 1] or block, cp_isolation=_LEGACY_ENCODINGS).best()
+    lines = (line for line in block.splitlines() if not line.isascii())
+    best = from_bytes(b"\n".join(islice(lines, 200)), cp_isolation=_LEGACY_ENCODINGS).best()
     return best.encoding if best else "cp1252"
 
 
@@ -133,9 +136,9 @@ def _find_header(head: list[Row], known: dict[str, str]) -> tuple[tuple[int, int
     """How much the best row looks like a header, as (known names, rows of its width below), and its index."""
     widths = [sum(map(bool, cells)) for _, cells in head]
     hits = [len(known.keys() & map(column_key, cells)) for _, cells in head]
-    wide = [index for index, width in enumerate(widths) if width > max(widths) / 2]
+    first_wide = next(index for index, width in enumerate(widths) if width > max(widths) / 2)
     # A title above the header may hold a known word, and so may a row below it.
-    candidates = [index for index in range(wide[0] + 1) if hits[index]] or [i for i in wide if hits[i] > 1] or wide[:1]
+    candidates = [index for index, count in enumerate(hits) if count > (index > first_wide)] or [first_wide]
     start = max(candidates, key=lambda index: (hits[index], widths[index], -index))
     size = len(head[start][1])
     return (hits[start], sum(len(cells) == size for _, cells in head[start:]) * (widths[start] - 1)), start
