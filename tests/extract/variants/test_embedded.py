@@ -199,6 +199,13 @@ def test_shopifys_copies_fill_in_stock_regular_price_and_gtin():
     assert second.url == f"{URL}?variant=2"
 
 
+def test_nested_groups_are_flattened_and_bare_addresses_left_out():
+    red = {"@type": "ProductGroup", "color": "Red", "hasVariant": [{"size": size, "sku": size} for size in "SM"]}
+    group = GROUP | {"hasVariant": [red, {"@type": "Product", "url": "/blue"}], "offers": {"price": "9"}}
+    expected = [({"color": "Red", "size": size}, size, "9.00") for size in "SM"]
+    assert summary(find_variants(page(script(group, LD)))) == expected
+
+
 def test_a_value_may_hold_shopifys_separator():
     variants = [META[0], META[1] | {"public_title": "Black / White / M"}]
     assert find_variants(page(analytics(variants) + CHOICES))[1].options == {"Colour": "Black / White", "Size": "M"}

@@ -74,6 +74,13 @@ def test_the_rule_matches_new_products_and_not_a_listing_of_like_cards():
     assert not says_product(rules, page("<h1>Lenses</h1><div class='row product-page'><h3>Lens</h3></div>"))
 
 
+def test_a_detail_that_stands_once_marks_the_template():
+    specs = TABLE.replace("<table>", "<table class=specs>")
+    rules = induce_page_rules([page(f"<h1>Camera {n}</h1>{specs}") for n in range(4)], [])
+    assert says_product(rules, page(f"<h1>Lens</h1>{specs}"))
+    assert not says_product(rules, page(f"<h1>Lenses</h1>{specs}{specs}"))
+
+
 def test_no_rule_from_a_mark_that_other_pages_may_have():
     assert induce_page_rules(products("row content"), []) == []
     assert induce_page_rules(products("product-page"), [page("<div class=product-page><h1>Cameras</h1></div>")]) == []

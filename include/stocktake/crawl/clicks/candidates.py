@@ -124,10 +124,10 @@ def _rows(outline: Outline, document: Document) -> Iterator[Group]:
     for part in pressables:
         wrapper = part
         for _ in range(_WRAPPERS):
-            above = wrapper.parent
-            if not above or inside[above] > 1 or above.tag in {"ul", "ol"} or _says_more(above, part):
+            outer = wrapper.parent
+            if not outer or inside[outer] > 1 or outer.tag in {"ul", "ol"} or _says_more(outer, part):
                 break
-            wrapper = above
+            wrapper = outer
         if wrapper.parent and wrapper.parent.tag:
             rows[wrapper.parent, part.path].append((part.element, wrapper.element))
     for (holder, _), members in rows.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from math import log1p
 
 from stocktake.crawl.clicks.candidates import Control
@@ -93,11 +94,11 @@ def _above(part: Part) -> Iterator[Part]:
 
 def _names(control: Control) -> dict[str, float]:
     first = control.choices[0].element
-    near = [control.part.element, first, *([] if first.getparent() is None else [first.getparent()])]
+    near = [control.part.element, first, *islice(first.iterancestors(), 1)]
     around = [part.element for part in _above(control.part)][1:5]
     own, outer = (
         " ".join(
-            f"{element.tag} " + " ".join(_plain(element.get(name)) for name in _READ_ATTRIBUTES) for element in group
+            f"{element.tag!s} " + " ".join(_plain(element.get(name)) for name in _READ_ATTRIBUTES) for element in group
         )
         for group in (near, around)
     )

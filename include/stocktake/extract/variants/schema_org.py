@@ -85,7 +85,7 @@ class _Graph:
         self._pointing_up = [thing for thing in things if "isVariantOf" in thing or "inProductGroupWithID" in thing]
 
     def members(self, product: Thing) -> list[Member]:
-        variants = self._all(product.get("hasVariant")) or self._pointing_at(product) or self._all(product.get("model"))
+        variants = self._variants(product) or self._pointing_at(product) or self._all(product.get("model"))
         offers = self._offers(product)
         if variants:
             shared = offers[0] if len(offers) == 1 and not _is(offers[0], "AggregateOffer") else {}
@@ -97,6 +97,14 @@ class _Graph:
         members = [self._member(variant, offer, product) for variant, offer in pairs]
         _keep_varying_options(members, product)
         return members
+
+    def _variants(self, group: Thing) -> list[Thing]:
+        """A group of colours may hold groups of sizes. A bare address stands for a variant on another page."""
+        found = []
+        for variant in self._all(group.get("hasVariant")):
+            inherited = {name: variant[name] for name in (*_ALWAYS_OPTIONS, "image") if name in variant}
+            found += [inherited | inner for inner in self._all(variant.get("hasVariant"))] or [variant]
+        return [variant for variant in found if variant.keys() - {"@type", "@id", "@context", "url"}]
 
     def _all(self, value: Any) -> list[Thing]:
         return [self._by_id.get(str(thing.get("@id")), {}) | thing for thing in objects_of(value)]

@@ -72,7 +72,7 @@ def _fill_in(member: Member, copy: Member) -> None:
     if _is_liquid(copy):
         _to_major_units(copy)
     if other.price == variant.price:
-        variant.regular_price = max(variant.regular_price or 0, other.regular_price or 0) or None
+        variant.regular_price = max(filter(None, (variant.regular_price, other.regular_price)), default=None)
     for name in _FILLED_IN:
         setattr(variant, name, getattr(variant, name) or getattr(other, name))
 

@@ -50,7 +50,7 @@ def find_heading(root: HtmlElement) -> Heading:
         if words:
             agreement = overlap(words, title_words)
             score = (agreement + (0.25 if element.tag == "h1" else 0.02) + min(len(words), 5) / 200) * _RANK_WEIGHTS[
-                element.tag
+                str(element.tag)
             ]
             score *= _link_discount(element)
             if score > best_score:

@@ -87,7 +87,7 @@ def outline_of(root: HtmlElement, heading: HtmlElement | None) -> Outline:
 
 
 def _enter(outline: Outline, element: HtmlElement, parent: Part, offset: int) -> Part:
-    tag = element.tag
+    tag = str(element.tag)
     names, identifier = element.get("class") or "", element.get("id")
     names = (f"{names} {identifier}" if identifier else names).lower()
     part = Part(element, tag, parent, hash((parent.path, tag)), names, parent.link, offset)

@@ -9,42 +9,46 @@ from collections.abc import Iterator, Sequence
 from lxml.html import HtmlElement
 
 from stocktake.induce.pagetype.heading import find_heading
+from stocktake.induce.pagetype.outline import Part, outline_of
 from stocktake.page.document import Document
 from stocktake.page.tree import xpath_literal
 from stocktake.rules.model import Rule, Selector, xpath
 
 _FEWEST_PRODUCTS = 3
 _COVERAGE = 0.8  # The classifier takes the pages that the rule misses.
-_ENOUGH_OTHERS = 3
+_MOST_PAGES = 20
 _MOST_TRIED = 25
-_ALWAYS_ANCHORED = ("body", "form", "h1")
 _GENERATED = re.compile(r"\d{3}|[^\w-]")
-_PRODUCT = r"(?:product|produ[ck]t|item|goods)s?"
-_PART = r"(?:single|detail|details|page|main|view|essential|title|name|info|summary|addtocart)"
-# Names that by convention only a product's own page has. With few other pages to test on, nothing else is trusted.
-_CONVENTIONAL = re.compile(
-    rf"pdp|{_PRODUCT}[-_]*(?:single|details?|page|main|view|essential|addtocart)|(?:single|template|page)[-_]{_PRODUCT}$",
+_PRODUCT = r"(?:produ[ck]t[oe]?|prod|item|goods)s?"
+# The sample may hold no other page to test a mark on, so only names are trusted that belong to one product's page.
+_AROUND_HEADING = re.compile(
+    rf"pdp|{_PRODUCT}[-_]*(?:single|details?|page|main|view|essential|addtocart)|(?:single|template)[-_]{_PRODUCT}$",
     re.IGNORECASE,
 )
-_SUGGESTIVE = re.compile(rf"{_PRODUCT}[-_]*{_PART}|buy|cart|basket|sku|gallery|spec", re.IGNORECASE)
-_OPEN_GRAPH = "/html/head/meta[@property='og:type'][@content='product']"
+_DETAIL = re.compile(
+    rf"{_PRODUCT}[-_]*(?:details?|gallery|tabs?|features|attributes?|form|reviews)|buy[-_]?(?:box|block)|"
+    r"specs|specifica|especifica|tech[-_]?(?:data|spec)|characteristic|caracteristic|"
+    r"add[-_]?to[-_]?(?:cart|basket)[-_]?form",
+    re.IGNORECASE,
+)
+
+Mark = tuple[int, str]  # A rank, lowest for the surest kind, and an XPath.
 
 
 def induce_page_rules(products: Sequence[Document], others: Sequence[Document]) -> list[Rule]:
     """One rule that matches most of `products` and none of `others`, or none if no mark is sure enough."""
     if len(products) < _FEWEST_PRODUCTS:
         return []
-    marks = Counter(mark for document in products for mark in dict(_marks(document)).items())
-    common = [(path, name) for (path, name), count in marks.most_common() if count >= _COVERAGE * len(products)]
-    trusted = [(path, name) for path, name in common if _CONVENTIONAL.search(name)]
-    if len(others) >= _ENOUGH_OTHERS:
-        trusted += [(path, name) for path, name in common if _SUGGESTIVE.search(name)]
-    for path, _ in trusted[:_MOST_TRIED]:
+    sample = products[:: -(-len(products) // _MOST_PAGES)]
+    counts = Counter(mark for document in sample for mark in dict.fromkeys(_marks(document)))
+    common = [mark for mark, count in counts.most_common() if count >= _COVERAGE * len(sample)]
+    for _, path in sorted(common, key=lambda mark: mark[0])[:_MOST_TRIED]:
         if not any(_matches(path, document) for document in others):
             coverage = sum(_matches(path, document) for document in products) / len(products)
             if coverage >= _COVERAGE:
-                selector = xpath(f"({path})[1]", Selector("constant", "product"))
-                return [Rule("page_type", (selector,), confidence=round(coverage, 3))]
+                return [
+                    Rule("page_type", (xpath(path, Selector("constant", "product")),), confidence=round(coverage, 3))
+                ]
     return []
 
 
@@ -52,22 +56,37 @@ def _matches(path: str, document: Document) -> bool:
     return bool(document.tree.select(document.tree.root, path))
 
 
-def _marks(document: Document) -> Iterator[tuple[str, str]]:
-    """XPaths, with the name that each tests, for the elements around the heading. A listing's cards are never there."""
+def _marks(document: Document) -> Iterator[Mark]:
+    """Names around the heading, and of details that stand once. A listing's cards are neither."""
     heading = find_heading(document.root).element
-    spine = [] if heading is None else [*reversed(list(heading.iterancestors())), heading]
-    for element in spine:
-        yield from _element_marks(element, "" if element.tag in _ALWAYS_ANCHORED else f"[.//{spine[-1].tag}]")
-    if _matches(_OPEN_GRAPH, document):
-        yield _OPEN_GRAPH, "product-info"
-
-
-def _element_marks(element: HtmlElement, condition: str) -> Iterator[tuple[str, str]]:
-    if not element.tag.isalnum():
+    if heading is None or not str(heading.tag).isalnum():
         return
-    step = "/html/body" if element.tag == "body" else f"//{element.tag}"
-    if (identifier := element.get("id")) and not _GENERATED.search(identifier):
-        yield f"{step}[@id={xpath_literal(identifier)}]{condition}", identifier
+    for element in [*reversed(list(heading.iterancestors())), heading]:
+        holds = "" if element is heading or element.tag == "body" else f"[.//{heading.tag!s}]"
+        yield from ((0, f"({path}{holds})[1]") for path in _paths(element, _AROUND_HEADING))
+    for part in outline_of(document.root, heading).parts:
+        if part.names and not part.link and _DETAIL.search(part.names) and not _may_be_in_card(part):
+            for path in _paths(part.element, _DETAIL):
+                yield (1, f"({path})[1]") if "@id=" in path else (2, f"count({path}) = 1")
+
+
+def _may_be_in_card(part: Part) -> bool:
+    """Listings have quick views, and cards that hold some details."""
+    above: Part | None = part
+    while above and not above.holds_heading:
+        if above.tag in {"li", "article"} or re.search("quick|modal|card", above.names):
+            return True
+        above = above.parent
+    return False
+
+
+def _paths(element: HtmlElement, wanted: re.Pattern[str]) -> Iterator[str]:
+    tag = str(element.tag)
+    if not tag.isalnum():
+        return
+    step = "/html/body" if tag == "body" else f"//{tag}"
+    if wanted.search(identifier := element.get("id") or "") and not _GENERATED.search(identifier):
+        yield f"{step}[@id={xpath_literal(identifier)}]"
     for name in (element.get("class") or "").split():
-        if not _GENERATED.search(name):
-            yield f"{step}[contains(concat(' ', @class, ' '), {xpath_literal(f' {name} ')})]{condition}", name
+        if wanted.search(name) and not _GENERATED.search(name):
+            yield f"{step}[contains(concat(' ', @class, ' '), {xpath_literal(f' {name} ')})]"
