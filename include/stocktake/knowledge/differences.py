@@ -222,7 +222,7 @@ def _same_start(one: Side, other: Side) -> bool:
 def _offered_as(side: Side) -> str | None:
     added = side.traits.links.get("+", len(side.traits.words))
     for index, word in side.own_words():
-        if word in vocabulary.BUNDLES or (index >= added and word in vocabulary.ACCESSORIES | vocabulary.PARTS):
+        if word in vocabulary.BUNDLES or (index >= added and word in vocabulary.EXTRAS):
             return f"bundle: {word}"
         if word in vocabulary.CONDITIONS:
             return f"condition: {word}"

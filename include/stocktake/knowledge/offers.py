@@ -79,7 +79,7 @@ class OfferTable:
     def _drop_placeholders(self, codes: list[str | None]) -> None:
         """A code that a shop gives to many products identifies none."""
         common = {code for code, count in Counter(codes).items() if code and count > _MOST_PER_CODE}
-        uses = Counter((shop, code) for shop, code in zip(self.shops, codes, strict=True) if code in common)
+        uses = Counter(use for use in zip(self.shops, codes, strict=True) if use[1] in common)
         for number, shop in enumerate(self.shops if common else ()):
             if uses[shop, codes[number]] > _MOST_PER_CODE:
                 codes[number] = None

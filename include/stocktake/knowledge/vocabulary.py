@@ -50,7 +50,7 @@ _OTHER_COLOURS = "bronze burgundy champagne charcoal coral cyan indigo ivory kha
 COLOURS = {word: colour for colour, words in _COLOURS.items() for word in _words(words)}
 COLOURS |= {word: word for word in _words(_OTHER_COLOURS)}
 # Makers' colour names. Before a plain colour, as in "Midnight Black", they are only ornament.
-FANCY_COLOURS = _words("midnight starlight obsidian onyx porcelain titânio mint lilac cream sage olive slate aqua lime")
+FANCY_COLOURS = _words("midnight starlight obsidian onyx porcelain titânio mint lilac cream slate aqua lime")
 COLOURS |= {word: word for word in FANCY_COLOURS}
 SHADES = dict.fromkeys(_words("light hell clair claro chiaro licht светло"), "light")
 SHADES |= dict.fromkeys(_words("dark dunkel foncé oscuro escuro scuro donker темно"), "dark")
@@ -87,11 +87,12 @@ _PARTS = {
     "holder": "holder halterung suporte soporte",
     "lens": "lens objektiv objectif objetivo lente obiettivo объектив",
     "bag": "bag tasche sac bolsa borsa сумка",
-    "card": "card cartão tarjeta",
 }
 IN_ENGLISH = {word: english for english, words in (_ACCESSORIES | _PARTS).items() for word in _words(words)}
 ACCESSORIES = _words("sleeve pouch skin holster refill toner decal") | _ACCESSORIES.keys()
 PARTS = _words("mount stand dock filter remote tripod cap hood manual grip") | _PARTS.keys()
+# After a "+". Memory cards are thrown in, but a card can as well be the product itself.
+EXTRAS = ACCESSORIES | PARTS | _words("card karte carte cartão tarjeta")
 # What shops put beside a model's name to say what kind of thing it is. Two shops seldom choose alike.
 KINDS = _words(
     """smartphone phone mobile cell cellphone handy celular móvil teléfono telefone téléphone telefon смартфон телефон
