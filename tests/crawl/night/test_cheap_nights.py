@@ -1,9 +1,11 @@
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from stocktake.crawl.night import listing
 from stocktake.crawl.night.collect import collect
 from stocktake.crawl.night.stylesheets import stylesheet_source
 from stocktake.page.archive import Archive
+from stocktake.sites.model import Site, Source
 from tests.crawl.loopback import Answer
 from tests.crawl.night.night_shop import Shop, bodies, day, entries, product_page
 
@@ -62,6 +64,18 @@ def test_a_page_that_always_fails_does_not_eat_the_budget(store, shop):
         shop.night(store, number, max_pages=1)
         visited.add(shop.paths[0])
     assert visited == set(shop.products)
+
+
+def test_a_long_list_is_entered_in_parts_and_stays_the_authority(store, shop, tmp_path, monkeypatch):
+    monkeypatch.setattr(listing, "_PART_URLS", 5)
+    shop.products["/other/kettle-aa"] = product_page(77)
+    file = tmp_path / "urls.txt"
+    site = Site(name="shop", source=Source(urls=str(file)))
+    for number, paths in ((1, list(shop.products)), (2, list(shop.products)[:0:-1])):
+        file.write_text("\n".join([*(shop.url + path for path in paths * 2), "a stray line"]))
+        summary = collect(store, site, day(number))
+        assert set(entries(store, number)) == set(paths) and "a stray line" in summary["notes"][0]
+    assert all(entry.product_id == entries(store, 1)[path].product_id for path, entry in entries(store, 2).items())
 
 
 def test_collecting_a_day_again_replaces_it(store, shop):

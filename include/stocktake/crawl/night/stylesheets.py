@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import date
 
 from stocktake.crawl.fetch.client import Fetcher
-from stocktake.crawl.night.live import start_url
+from stocktake.crawl.night.listing import start_url
 from stocktake.errors import InputError, PageError
 from stocktake.page.archive import Archive
 from stocktake.page.archive_day import read_stylesheets
