@@ -24,7 +24,7 @@ from stocktake.catalog.runs import Run, save_run
 from stocktake.storage import open_store
 
 MANUAL = Path(__file__).resolve().parents[1] / "docs" / "catalog.md"
-NIGHTS = 3
+NIGHTS = 2
 CATEGORIES = 50
 
 _RECORDS = """
@@ -63,15 +63,15 @@ def documented_queries():
 
 
 def make_records(store, site, night, products, step):
-    with connect() as connection:
+    with connect(bounded=False) as connection:
         connection.execute(_SPEC)
         rows = _RECORDS.format(site=site, night=night, products=products, step=step, categories=CATEGORIES)
-        write_parquet(connection, rows, store, "staged.parquet")
+        write_parquet(connection, rows, store, f"staged/{site}.parquet")
 
 
 def publish(store, site, night, stale_fields=()):
     day = datetime.now(UTC).date() - timedelta(NIGHTS - 1 - night)
-    count = publish_day(store, site, day, ["staged.parquet"], rules_version=1, stale_fields=stale_fields)
+    count = publish_day(store, site, day, [f"staged/{site}.parquet"], rules_version=1, stale_fields=stale_fields)
     save_run(store, Run(site, day, "passed", 1, products=count))
 
 
@@ -98,6 +98,7 @@ def build(store, products):
     in_own_process(None, publish, store, "rival", NIGHTS - 1)
     in_own_process("Add the second shop, and match", rebuild, store)
     in_own_process("Build with nothing new", rebuild, store)
+    in_own_process("Publish a night with stale prices", publish, store, "demo", NIGHTS, ["price"])
 
 
 def time_queries(path):
@@ -121,8 +122,6 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         store = open_store(arguments.home or folder)
         build(store, arguments.products)
-        in_own_process(None, make_records, store, "demo", NIGHTS - 1, arguments.products, 1)
-        in_own_process("Publish a night with stale prices", publish, store, "demo", NIGHTS, ["price"])
         time_queries(store.local("catalog.duckdb"))
         size = store.local("catalog.duckdb").stat().st_size
         print(f"\nDatabase: {size / 2**20:.0f} MB. Load average: {os.getloadavg()[0]:.1f}")

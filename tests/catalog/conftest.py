@@ -1,6 +1,9 @@
 import pytest
 
 from stocktake.storage import open_store
+from tests.storage.conftest import s3_server, s3_store
+
+__all__ = ["s3_server", "s3_store"]
 
 
 @pytest.fixture

@@ -127,7 +127,9 @@ def test_a_damaged_database_is_named_and_built_anew(store):
     assert rows(store, PRICES) == [(1,)]
 
 
-def test_fifty_sites_that_publish_together_are_each_loaded_once(store, monkeypatch):
+@pytest.mark.parametrize("kind", ["store", pytest.param("s3_store", marks=pytest.mark.services)])
+def test_fifty_sites_that_publish_together_are_each_loaded_once(request, kind, monkeypatch):
+    store = request.getfixturevalue(kind)
     loaded, builds = [], []
     add_site, build = tables.add_site, database._build
     monkeypatch.setattr(tables, "add_site", lambda *given: loaded.append(given[2]) or add_site(*given))
@@ -204,6 +206,12 @@ def test_a_write_refused_inside_duckdb_leaves_the_last_good_catalog(store):
     assert "StorageError: catalog.duckdb was left as it was" in result.stderr
     assert published(store) == [(1,)]
     assert rows(store, PRICES) == [(2,)]
+
+
+def test_too_little_memory_names_the_setting(store, monkeypatch):
+    monkeypatch.setenv("STOCKTAKE_MEMORY_LIMIT", "1MB")
+    with pytest.raises(StorageError, match="allow more with STOCKTAKE_MEMORY_LIMIT"):
+        publish(store, 1, [product("a")])
 
 
 _KILLED = """

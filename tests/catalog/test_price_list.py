@@ -17,7 +17,7 @@ def read(tmp_path, text, encoding="utf-8", **options):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("sku,name,gtin,price,currency\n1,Café,036000291452,1299,EUR\n2,Tea,,4.5,eur\n", "utf-8"),
+        ("sku,name,gtin,price,currency\n1,Café,036000291452,1.299E+03,EUR\n2,Tea,,4.5,eur\n", "utf-8"),
         ("Our prices\n\nSKU;Title;EAN;Price (€)\n1;Café;36000291452;1.299\n\n2;Tea;;4,50\nTotal;;;1.303,50", "cp1252"),
         ('Product name\tUPC\tPrice in EUR\tSku\nCafé\t="036000291452"\t1,299.00\t1\nTea\tN/A\t€4.50\t2', "utf-16"),
     ],
@@ -31,14 +31,14 @@ def test_lists_as_people_save_them(tmp_path, text, encoding):
 
 
 def test_odd_rows_are_reported_and_other_columns_are_specifications(tmp_path):
-    text = "name,price,sale price,ean,stock,Weight\nA,$12,9,123,0,1 kg\nB,on request,,,7,\nB,on request,,,7,\n,3,,,,"
+    text = "name,price,sale price,ean,stock,Weight\nA,$12,9,123,0,1 kg\nB,#DIV/0!,,,7,\nB,#DIV/0!,,,7,\n,3,,,,\nSpare parts"
     records, notes = read(tmp_path, text, currency="CAD")
     assert [(r.price, r.regular_price, r.currency, r.availability) for r in records.values()] == [
         (9, 12, "CAD", "OutOfStock"),
         (None, None, None, "InStock"),
     ]
     assert [(spec.name, spec.number, spec.unit) for spec in records["A"].specs] == [("Weight", 1000, "g")]
-    assert list(notes.values()) == [[2], [3, 4], [4], [5]]
+    assert list(notes.values()) == [[2], [3, 4], [4], [5, 6]]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,7 @@ def test_odd_rows_are_reported_and_other_columns_are_specifications(tmp_path):
         ("name,price,currency\nA,£5,EUR", "both as 'EUR' and as GBP"),
         ("name,price\nA,€1.234", "line 2: '€1.234' can be read in two ways"),
         ("name,price\nA,-€5", "not one price of zero or more"),
+        ("name,price\nA,call 555", "not one price"),
         ("name,price\nA,€5 - €7", "not one price"),
         ("name,price\nA,€5\nA,€6", "line 3: 'A' is also on line 2"),
         ("name,price,ean\nA,€5,4.00638E+12", "rounded the GTIN"),

@@ -173,8 +173,13 @@ class ShopPage:
             lines += ["– " + self._money("price", amount * 1.6)]
         if self._chance(0.2):
             share = self._money("extra", amount / self._random.choice((1.2, 3, 10)))
-            lines.append(f"<div>{self._pick('10x ', '', '(')}{share}{self._phrase(1, 2)}</div>")
-        lines += [self._money("extra", 4.95, "shipping")] * self._chance(0.25)
+            line = (
+                f"<div>{self._pick('10x ', '', '(')}{share}{self._pick('/kg ', '/mo ', '')}{self._phrase(1, 2)}</div>"
+            )
+            lines.insert(len(lines) * self._chance(0.75), line)
+        if self._chance(0.3):
+            charge = self._money("extra", self._random.choice((4.95, 50, 100)), "shipping")
+            lines.insert(len(lines) * self._chance(0.7), charge)
         return self._tag("div", "offer", "".join(lines))
 
     def _image(self, size: int, alt: str, more: str = "") -> str:

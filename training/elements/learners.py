@@ -30,7 +30,8 @@ _FOR = {
 _AGAINST_ALL = "hint_related hint_footer hint_review hint_popup hint_aside hint_logo in_card word_related"
 _AGAINST = {
     "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike",
-    "price": """hidden struck hint_old hint_extra hint_link hint_nav word_old word_side word_rate after_sign
+    "price": """hidden struck hint_old hint_extra hint_link hint_nav word_untaxed word_old
+        word_side word_rate after_sign
         other_chars nearness_rank prices_between is_difference beside_lower beside_far_higher alike
         word_buy_shared heading_shared_share""",
     "image": "own_zoom_class heading_distance hidden hint_thumb hint_nav hint_option file_logo file_thumb"
@@ -40,6 +41,22 @@ _AGAINST = {
     "description": "hint_spec hint_extra hint_nav link_share controls prices",
     "specification": "prose_share link_share",
 }
+
+# Boosting starts from these weights. The cases are too rare in the training pages to be learnt at their full strength.
+_PRIOR_OF_ALL = {"in_card": -1.0, "word_related": -1.0, "hint_related": -0.5, "hint_review": -0.5, "hint_footer": -0.5}
+_PRIOR = {
+    "price": {
+        "hidden": -0.7,
+        "struck": -1.5,
+        "word_side": -1.0,
+        "word_rate": -1.0,
+        "word_old": -0.7,
+        "after_sign": -0.7,
+    },
+    "image": {"hidden": -1.0, "hint_option": -0.5, "own_zoom_class": -1.0, "file_logo": -1.0, "hint_main": 0.2},
+    "description": {"hint_description": 0.4, "word_titled": 1.0},
+}
+_BASE_ODDS = -3.0
 
 Array = np.ndarray
 
@@ -63,12 +80,16 @@ def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weigh
         "seed": 0,
         "verbose": -1,
     }
-    booster = lightgbm.train(settings, lightgbm.Dataset(features, labels, weight=weights), _TREES[kind])
-    return export(booster, names)
+    prior = _PRIOR_OF_ALL | _PRIOR.get(kind, {})
+    start = features[:, [names.index(name) for name in prior]] @ np.array(list(prior.values())) + _BASE_ODDS
+    booster = lightgbm.train(
+        settings, lightgbm.Dataset(features, labels, weight=weights, init_score=start), _TREES[kind]
+    )
+    return export(booster, names, _BASE_ODDS) | {"prior": prior}
 
 
-def export(booster: lightgbm.Booster, names: list[str]) -> dict[str, Any]:
-    nodes: list[list[float]] = []
+def export(booster: lightgbm.Booster, names: list[str], constant: float) -> dict[str, Any]:
+    nodes: list[list[float]] = [[constant]]
     used: dict[str, int] = {}
 
     def add(node: dict[str, Any]) -> int:
@@ -82,7 +103,7 @@ def export(booster: lightgbm.Booster, names: list[str]) -> dict[str, Any]:
             nodes[at] = [feature, float(f"{threshold:.7g}"), left, right, left if nan_goes_left else right]
         return at
 
-    roots = [add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+    roots = [0, *(add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"])]
     return {"features": list(used), "depth": _DEPTH, "roots": roots, "nodes": nodes}
 
 

@@ -32,7 +32,7 @@ _LOGS = (f"{KEY}.wal", f"{KEY}.wal.checkpoint", f"{KEY}.wal.recovery")
 _ATTEMPTS = 5
 # The oldest format in which a log names its database: before it, an analyst's stale log is replayed into the new file.
 # Small row groups keep memory flat when rows are wide.
-_FORMAT = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384"
+_FORMAT = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 8192"
 
 
 @dataclass(frozen=True)

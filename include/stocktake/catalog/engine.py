@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import json
+import os
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -17,8 +18,8 @@ from stocktake.storage.store import StorageError, Store
 
 Connection = duckdb.DuckDBPyConnection
 
-MEMORY_LIMIT = "500MB"  # Beyond it DuckDB spills to the temporary folder.
-THREADS = 2  # Each holds its own batch of wide rows, so more would not fit the limit.
+MEMORY_LIMIT = "640MB"  # Beyond it DuckDB spills to the temporary folder.
+THREADS = 1  # Each holds its own batches of wide rows, which cannot spill.
 
 
 def connect(*, bounded: bool = True) -> Connection:
@@ -29,7 +30,8 @@ def connect(*, bounded: bool = True) -> Connection:
         "python_enable_replacements": False,
     }
     if bounded:
-        config |= {"memory_limit": MEMORY_LIMIT, "threads": THREADS, "enable_external_file_cache": False}
+        limit = os.environ.get("STOCKTAKE_MEMORY_LIMIT") or MEMORY_LIMIT
+        config |= {"memory_limit": limit, "threads": THREADS, "enable_external_file_cache": False}
     connection = duckdb.connect(config=config)
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
@@ -40,7 +42,13 @@ def working(task: str) -> Iterator[Connection]:
     """A connection whose failures, such as a full disk or a damaged file, name the task."""
     try:
         with connect() as connection:
+            # Our joins have their narrow side on the right. The optimiser would often hold the wide one in memory.
+            connection.execute("SET disabled_optimizers = 'build_side_probe_side'")
+            connection.execute("SET write_buffer_row_group_count = 1")
             yield connection
+    except duckdb.OutOfMemoryException as error:
+        advice = "allow more with STOCKTAKE_MEMORY_LIMIT, such as 2GB, or free space in the temporary folder"
+        raise StorageError(f"cannot {task}: {str(error).splitlines()[0]}; {advice}") from error
     except duckdb.Error as error:
         raise StorageError(f"cannot {task}: {error}") from error
 
@@ -67,7 +75,7 @@ def scan(store: Store, keys: Iterable[str], options: str = "") -> str:
 def write_parquet(connection: Connection, query: str, store: Store, key: str) -> int:
     """Store the query's rows, and count them."""
     with store.writing(key) as path:
-        options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 4096"
+        options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 2048"
         return one(connection, f"COPY ({query}) TO {literal(path)} ({options})")
 
 

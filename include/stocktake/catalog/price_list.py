@@ -20,7 +20,7 @@ from stocktake.storage.store import Store
 from stocktake.values.availability import parse_availability
 from stocktake.values.currencies import can_mean, certain_code
 from stocktake.values.gtin import checked_gtin
-from stocktake.values.prices import decimal_mark_of, find_amounts, find_sign
+from stocktake.values.prices import decimal_mark_of, find_amounts, find_sign, plain_digits
 from stocktake.values.quantities import parse_value
 from stocktake.values.tables import column_key, read_numbered_table
 
@@ -63,8 +63,9 @@ class PriceList:
         taken: dict[str, tuple[int, int]] = {}
         for line, cells, others in self._rows():
             label = next((cells[name] for name in _KEYS if name in cells), None)
-            if not label or _TOTAL.fullmatch(label):
-                self._note("names no product and was left out", line)
+            is_heading = len(cells.keys() - {"currency"}) + len(others) == 1
+            if not label or is_heading or _TOTAL.fullmatch(label):
+                self._note("is a heading or a total, or names no product, and was left out", line)
                 continue
             record = self._record(line, cells, others)
             key = cells.get("product_id") or record.sku or record.gtin or record.mpn or record.name or label
@@ -136,11 +137,13 @@ class PriceList:
     def _amount(self, line: int, text: str | None) -> Decimal | None:
         if text is None:
             return None
-        if not re.search(r"\d", text):
+        if re.fullmatch(r"\d([.,]\d+)?E[+-]?0?\d", text, re.IGNORECASE):
+            return Decimal(text.replace(",", "."))
+        if text.startswith("#") or not re.search(r"\d", text):  # Such as #DIV/0!
             self._note("has words for a price, so it has no price", line)
             return None
         amounts = find_amounts(text, self.decimal_mark)
-        if len(amounts) != 1 or re.search(r"^\D*[-−(]|\d[-−]$|\d[eE][+-]?\d", text):
+        if len(amounts) != 1 or plain_digits(text)[: amounts[0].start].strip() or re.search(r"[-−(] ?\d|\d[-−]$", text):
             raise self._error(line, f"{text!r} is not one price of zero or more")
         if not self.decimal_mark and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", amounts[0].digits):
             raise self._error(line, f"{text!r} can be read in two ways; give --decimal-mark . or --decimal-mark ,")

@@ -68,7 +68,8 @@ class _Writer:
         rows = gaps.extracted_rows(self._connection, records, stale_fields)
         has_gaps = bool(stale_fields) or one(self._connection, f"SELECT count(error) FROM {records}") > 0
         if replaced and has_gaps:
-            rows = gaps.with_same_day(rows, scan(self._store, replaced.keys("complete", "incomplete")))
+            earlier = scan(self._store, replaced.keys("complete", "incomplete"))
+            rows = gaps.with_same_day(rows, earlier, stale_fields)
         self._write(day, "complete", f"FROM ({rows}) WHERE {gaps.COMPLETE}")
         if has_gaps:
             self._write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({gaps.COMPLETE})")
@@ -79,7 +80,8 @@ class _Writer:
         changed = False
         if keys := day.keys("incomplete"):
             incomplete, old = scan(self._store, keys), self._checksum(day)
-            self._write(day, "filled", gaps.with_day_before(incomplete, before or f"(FROM {incomplete} LIMIT 0)"))
+            earlier = before or f"(FROM {incomplete} LIMIT 0)"
+            self._write(day, "filled", gaps.with_day_before(self._connection, incomplete, earlier))
             changed = old != self._checksum(day)
         now = scan(self._store, day.product_keys)
         day.products = one(self._connection, f"SELECT count(*) FROM {now}")

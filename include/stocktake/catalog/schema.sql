@@ -1,3 +1,5 @@
+-- Descriptions name their compression because the default is many times slower on long texts.
+
 CREATE SCHEMA internal;
 
 -- The present: each site's newest published day.
@@ -5,7 +7,8 @@ CREATE SCHEMA internal;
 CREATE TABLE products (
     site VARCHAR, product_id VARCHAR, url VARCHAR, name VARCHAR, brand VARCHAR, sku VARCHAR, gtin VARCHAR, mpn VARCHAR,
     price DECIMAL(18, 4), regular_price DECIMAL(18, 4), currency VARCHAR, availability VARCHAR, category VARCHAR,
-    breadcrumbs VARCHAR[], images VARCHAR[], description VARCHAR, custom MAP(VARCHAR, VARCHAR),
+    breadcrumbs VARCHAR[], images VARCHAR[], description VARCHAR USING COMPRESSION zstd,
+    custom MAP(VARCHAR, VARCHAR),
     provenance MAP(VARCHAR, STRUCT(origin VARCHAR, confidence DOUBLE)), stale_fields VARCHAR[],
     day DATE, seen BOOLEAN, observed_at TIMESTAMPTZ, first_day DATE);
 
@@ -31,7 +34,8 @@ CREATE TABLE internal.offers (
 
 CREATE TABLE internal.contents (
     site VARCHAR, product_id VARCHAR, first_day DATE, end_day DATE, url VARCHAR, name VARCHAR, brand VARCHAR,
-    sku VARCHAR, gtin VARCHAR, mpn VARCHAR, breadcrumbs VARCHAR[], images VARCHAR[], description VARCHAR,
+    sku VARCHAR, gtin VARCHAR, mpn VARCHAR, breadcrumbs VARCHAR[], images VARCHAR[],
+    description VARCHAR USING COMPRESSION zstd,
     specs STRUCT(name VARCHAR, value VARCHAR, section VARCHAR, canonical_name VARCHAR, number DOUBLE, unit VARCHAR,
                  boolean BOOLEAN)[],
     custom MAP(VARCHAR, VARCHAR));
@@ -107,7 +111,7 @@ CREATE TABLE internal.links AS SELECT NULL::UBIGINT AS block, * FROM matches;
 
 CREATE VIEW price_comparison AS
 SELECT m.site, m.product_id, a.name, a.price, m.other_site, m.other_product_id, b.name AS other_name,
-    b.price AS other_price, a.currency, a.price - b.price AS difference,
+    b.price AS other_price, a.currency, (a.price - b.price)::DECIMAL(18, 4) AS difference,
     round(a.price / nullif(b.price, 0), 4) AS ratio, a.availability, b.availability AS other_availability,
     m.pack_size, m.score, a.url, b.url AS other_url
 FROM matches m

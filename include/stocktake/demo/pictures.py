@@ -13,7 +13,7 @@ _SCALE = _SIZE // 24
 _BODY, _DARK, _LIGHT = 1, 2, 3
 
 # Left, top, width, height and corner radius on a grid of 24, then the colour.
-_BOXES = {
+_BOXES: dict[str, list[tuple[float, ...]]] = {
     "Cameras": [(6, 6, 5, 3, 1, _DARK), (3, 7.5, 18, 11, 2, _BODY), (8, 9, 8, 8, 4, _DARK), (10, 11, 4, 4, 2, _LIGHT)],
     "Speakers": [(7, 3, 10, 18, 2, _BODY), (9, 12, 6, 6, 3, _DARK), (10.5, 6, 3, 3, 1.5, _LIGHT)],
     "Tablets": [(5.5, 3, 13, 18, 1.5, _DARK), (6.5, 4, 11, 15, 0.5, _BODY), (8, 6, 8, 3, 0.5, _LIGHT)],

@@ -42,8 +42,7 @@ def settle(record: Record, document: Document) -> None:
         record.regular_price = None
     if record.price is None and not record.variants:
         record.currency = None
-    if record.breadcrumbs and record.name and names_product(record.breadcrumbs[-1], record.name):
-        record.breadcrumbs = record.breadcrumbs[:-1]
+    record.breadcrumbs = texts.without_product(record.breadcrumbs, record.name)
     if len(record.images) > 1:
         record.images = distinct_pictures(record.images)
     if record.description == record.name:
@@ -51,12 +50,6 @@ def settle(record: Record, document: Document) -> None:
     for field in ("regular_price", "currency", "breadcrumbs", "description"):
         if not getattr(record, field):
             record.provenance.pop(field, None)
-
-
-def names_product(step: str, name: str) -> bool:
-    """Whether a trail's last step is the product itself, perhaps cut short."""
-    step, name = ("".join(filter(str.isalnum, text.casefold())) for text in (step, name))
-    return step == name or (len(step) >= 20 and name.startswith(step))
 
 
 class FieldReader:
@@ -79,17 +72,8 @@ class FieldReader:
             return self._description(items) or None
         if self._options.get("join"):
             items = [" ".join(map(self._text, items))]
-        if "after" in self._options or "before" in self._options:
-            items = [self._between(self._text(item)) for item in items]
         read = self._scalar_reader(field)
         return next((value for item in items if (value := read(item))), None)
-
-    def _between(self, text: str) -> str:
-        if after := str(self._options.get("after", "")):
-            text = text.partition(after)[2]
-        if before := str(self._options.get("before", "")):
-            text = text.rpartition(before)[0] or text
-        return text.strip()
 
     def _scalar_reader(self, field: str) -> Callable[[Item], str | None]:
         if field in ("sku", "mpn", "brand"):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from stocktake.errors import InputError, PageError
@@ -38,6 +39,29 @@ def induce_rules(
     progress: Progress = LOGGED,
 ) -> RuleSet:
     """Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
+    with _rare_collections():
+        return _induce(pages, knowledge, must_include, renderer, stylesheets or pages.stylesheet, progress)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Induction builds some million small objects that all stay alive, so looking for garbage among them is wasted."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _induce(
+    pages: PageSet,
+    knowledge: KnowledgeBase | None,
+    must_include: Sequence[int],
+    renderer: Renderer | None,
+    stylesheets: Stylesheets,
+    progress: Progress,
+) -> RuleSet:
     sampler = Sampler(pages, progress)
     sampler.fill(knowledge, must_include)
     if not sampler.products:
@@ -46,7 +70,7 @@ def induce_rules(
     notes: list[str] = []
     with ExitStack() as stack:
         renderer = renderer or stack.enter_context(Renderer())
-        rendered = _render(sampler.to_render(), renderer, stylesheets or pages.stylesheet, progress, notes)
+        rendered = _render(sampler.to_render(), renderer, stylesheets, progress, notes)
     progress.start("Learning rules")
     found = _spec_rules(sampler, knowledge)
     pool = [page.document for page in sampler.products]

@@ -52,9 +52,9 @@ _PHRASES = {
 def parse_availability(text: str) -> str | None:
     """schema.org's name for what the text says about stock."""
     token = re.sub(r"[\s_-]", "", text.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2]).lower()
-    if token in _TOKENS:
-        return _TOKENS[token]
     words = " ".join(text.lower().split())
+    if token in _TOKENS and (token != "soldout" or "SoldOut" in text):  # Shops say 'sold out' of any gap in stock.
+        return _TOKENS[token]
     return next((name for name, pattern in _patterns() if pattern.search(words)), None)
 
 

@@ -53,10 +53,14 @@ _WORDS = {
         |cena regularna|běžná cena|původní cena|ord\.? pris|старая цена|giá (?:niêm yết|gốc|cũ|thị trường))|定価
         |通常価格|参考価格|希望小売価格|原价|原價|市场价|정가|소비자가|بدلا من""",
     "side_amount": r"""\b(?:sav(?:e|ings?)|discount|off\b|shipping|delivery|postage|over|above|under|spend
-        |orders?|coupon|gift|subtotal|total|cart|deposit|sparen?|ersparnis|rabatt|versand(?:kosten)?|économi\w+
-        |livraison|dont|ahorr\w+|envío|descuento|econom\w+|frete|desconto|risparmi\w*|spedizione|bespaar|korting
-        |verzend\w+|oszczędzasz|dostawa|ušetříte|doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)
-        |\d ?x(?: de)?|每期|分期|積點|积分|ポイント|적립|cashback|送料|运费|节省|배송비""",
+        |orders?|coupon|gift|subtotal|total|cart|deposit|payments? of|instal+ments?|raten|parcelas|cuotas
+        |sparen?|ersparnis|rabatt|versand(?:kosten)?|économi\w+|livraison|dont|ahorr\w+|envío|descuento
+        |econom\w+|frete|desconto|risparmi\w*|spedizione|bespaar|korting|verzend\w+|oszczędzasz|dostawa|ušetříte
+        |doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)|\d ?x(?: de)?|每期|分期|積點|积分
+        |ポイント|적립|cashback|送料|运费|节省|배송비""",
+    "untaxed": r"""\bex(?:cl?)?(?:uding|\.)? ?(?:vat|tax|gst|btw|mwst|moms)|ex tax|(?:zzgl\.?|ohne
+        |exkl\.?) (?:\d+ ?% )?(?:mwst|ust|moms)|\bnetto\b|\bht\b|sin iva|iva (?:esclusa|no incl)|bez (?:dph|vat)
+        |без ндс|税抜""",
     "rate": r"""(?:/|per |pro |par |por |al |a |за )\s?(?:\d+ ?)?(?:mo|mth|month|monat|mois|m[eê]s|mese|week|wk
         |мес|tháng|kg|g|l|ml|lit(?:er|re)|oz|fl|ounce|lb|count|кг|л)\b|off\b|shipping|delivery|de réduction
         |de descuento|rabatt|sem juros""",
@@ -93,7 +97,7 @@ def label(*kinds: str) -> re.Pattern[str]:
     """Matches a label at the start of a text, with the colon or space after it."""
     either = "|".join(words(kind).pattern for kind in kinds)
     return re.compile(
-        rf"[\s(\[|〈【（•*-]*(?:{either})(?:\s*[:：#]+\s*|\.?\s+(?:[-–]\s+)?|\.?$|(?<=[#.])|(?<=[^\x00-\x7f])(?=[0-9A-Z]))",
+        rf"[\s(\[|〈【（•*-]*(?:{either})(?:\s*#?[:：]+\s*|\s*#\s*|\.?\s+(?:[-–]\s+)?|\.?$|(?<=[#.])|(?<=[^\x00-\x7f])(?=[0-9A-Z]))",
         re.I,
     )
 

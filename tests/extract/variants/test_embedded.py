@@ -224,7 +224,7 @@ def test_woocommerce_any_value_backorder_and_unset_price():
 def test_woocommerce_radios_give_the_shown_words():
     form = woo([{"attributes": {"attribute_pa_gem": "blue-topaz"}}]).replace(
         "</form>",
-        "<input type=radio id=t name=attribute_pa_gem value=blue-topaz><label for=t>Blue Topaz</label></form>",
+        "<input type=radio id=t name=pa_gem value=blue-topaz><label for=t>Blue Topaz</label></form>",
     )
     assert find_variants(page(form))[0].options == {"gem": "Blue Topaz"}
 

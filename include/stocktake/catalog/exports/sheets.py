@@ -124,7 +124,7 @@ def _xlsx_cell(sheet: Any, value: str | Decimal | datetime | None) -> Any:
             cell.quotePrefix = True  # It stays text even after someone edits the cell.
         return cell
     if isinstance(value, Decimal):
-        cell = WriteOnlyCell(sheet, value)
+        cell = WriteOnlyCell(sheet, float(value))
         cell.number_format = "0.00##"
         return cell
     return value or None

@@ -133,7 +133,7 @@ class Covering:
         for arm in arms:
             if not arm.hits or arm.only_repeats or self._is_trusted(survey, arm):
                 continue
-            count = max(step, min(arm.hits, 500))
+            count = max(step, min(arm.hits, 500), arm.hits // 4)
             if arm.place not in {Place.CARD, Place.FEED, Place.SITEMAP}:
                 count = min(count, _PATIENCE + 2 * arm.hits - _since(arm.visits, survey.pages))
             chosen += _best(arm.pending, count)
@@ -162,7 +162,10 @@ class Covering:
         per_page = arm.shown / len(arm.listings) if arm.listings else _UNTRIED
         hope = (1 + per_page) * (0.05 if arm.place == Place.FILTER else 1)
         blanks = _since(arm.visits, arm.rewarded)
-        for index, entry in enumerate(_best((entry for entry in arm.pending if entry.url not in idle), count)):
+        pending = [entry for entry in arm.pending if entry.url not in idle]
+        if idle:  # Each visit to a trap brings links that were never seen, but only those of useful pages are news.
+            pending = [entry for entry in pending if _is_near_reward(entry, survey, 1) or _is_shown(entry, survey)]
+        for index, entry in enumerate(_best(pending, count)):
             yield hope / (1 + blanks + index), entry
         for series, pending in arm.series.items():
             if survey.goes_on(series):
@@ -241,9 +244,15 @@ def _since(visits: list[Visit], wanted: Container[Visit]) -> int:
     return next((index for index, visit in enumerate(reversed(visits)) if visit in wanted), len(visits))
 
 
-def _is_near_reward(entry: Entry, survey: Survey) -> bool:
+def _is_shown(entry: Entry, survey: Survey) -> bool:
+    """Whether it is a plain link on a listing of products."""
+    page = entry.found_on
+    return entry.place != Place.FILTER and page is not None and page in survey.arm_of(page.entry).showing
+
+
+def _is_near_reward(entry: Entry, survey: Survey, links: int = _SAMPLED_DEPTH) -> bool:
     visit = entry.found_on
-    for _ in range(_SAMPLED_DEPTH):
+    for _ in range(links):
         if visit is None or visit in survey.pages or visit in survey.arm_of(visit.entry).rewarded:
             return True
         visit = visit.entry.found_on

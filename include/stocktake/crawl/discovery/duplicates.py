@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
 from stocktake.crawl.urls.identifiers import identifiers, slugs_above
 from stocktake.crawl.urls.normal import page_key, split_url
 
+_LANGUAGE = re.compile(r"/[a-z]{2}(?:[-_][A-Za-z]{2})?(?=/)|[?&]lang\w*=[\w-]+")
 _MOST_PARTS = 200  # A part of a URL that more pages share is not one product's.
 
 Holders = dict[tuple[str, str], list[Visit]]  # The pages whose URLs have each identifier.
@@ -107,6 +109,8 @@ def _signs(visit: Visit, page: Facts, holders: Holders) -> Iterator[Hashable]:
         yield canonical, page.name
     if len(page.translations) > 1 and key in (translations := frozenset(map(page_key, page.translations))):
         yield translations
+    if page.sku:
+        yield "in any language", _LANGUAGE.sub("", key), page.sku
     if page.sku and canonical != key:
         yield page.name, page.sku, page.digest
     for kind, value in identifiers(visit.url).items():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
+from stocktake.crawl.urls.identifiers import lookups
 from dataclasses import dataclass, field
 
 from stocktake.crawl.discovery.facts import Facts
@@ -22,6 +24,7 @@ class Entry:
     pattern: str = ""
     series: Series | None = None  # Of a page that a pager led to.
     visit: Visit | None = None
+    shared: frozenset[str] = frozenset()  # The kinds of identifier that another known URL has the same value of.
     in_shortcut: bool = False  # A sitemap or a feed names it.
 
 
@@ -59,6 +62,7 @@ class Frontier:
         self._clusters = UrlClusters()
         self._unclustered: list[Entry] = []
         self._clustered_at = 0
+        self._first_with: dict[int, Entry] = {}  # By the hash of an identifier, which takes less room than it.
 
     def get(self, url: str) -> Entry | None:
         return self.entries.get(page_key(url))
@@ -71,9 +75,19 @@ class Frontier:
             entry = self.entries[key] = Entry(url, place, found_on, spot)
             self._clusters.add(url)
             self._unclustered.append(entry)
-        elif place > entry.place and (entry.series is None or entry.visit is None):
+            self._note_identifiers(entry)
+        # A fetched page stays in the cluster that it was a sample of, unless it turns out to stand beside a price.
+        elif place > entry.place and (entry.visit is None or (place >= Place.CARD and entry.series is None)):
             entry.place, entry.spot, entry.series = place, spot, None
         return entry
+
+    def _note_identifiers(self, entry: Entry) -> None:
+        for kind, item in lookups(entry.url).items():
+            if kind == "path":  # The same path has the same slug.
+                continue
+            other = self._first_with.setdefault(hash(item), entry) if kind == item[0] else self._first_with.get(hash(item))
+            if other and other is not entry:
+                entry.shared, other.shared = _with(entry.shared, kind), _with(other.shared, item[0])
 
     def assign_patterns(self) -> None:
         due = self._unclustered
@@ -84,3 +98,9 @@ class Frontier:
             url = entry.url.partition("?")[0] if entry.place == Place.FILTER else entry.url
             entry.pattern = sys.intern(self._clusters.pattern(url))
         self._unclustered = []
+
+
+@lru_cache(maxsize=1024)
+def _with(kinds: frozenset[str], kind: str) -> frozenset[str]:
+    """Cached so that entries share their sets."""
+    return kinds | {kind, "path"} if kind == "slug" else kinds | {kind}

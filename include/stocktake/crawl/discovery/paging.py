@@ -39,6 +39,7 @@ _PAGE_IN_URL = re.compile(
 )
 _OFFSET_IN_URL = re.compile(r"[?&](?:p|start|offset|from|skip|limitstart)=\d+", re.IGNORECASE)
 _URL_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "data-next-url", "data-next-page", "hx-get", "value")
+_IN_CALENDAR = "ancestor::table[1][count(.//tr) > 3][.//tr[count(*) = 7]][not(.//table)][not(.//img)]"
 _CONTROLS = (
     "//a | //button | //link[@rel] | //option | //*[@data-next or @data-next-url or @data-next-page or @hx-get"
     " or @data-page or @onclick or @role='button']"
@@ -88,6 +89,8 @@ def _pages(control: HtmlElement, label: str, number: int | None, url: str | None
     if _MORE.match(label) or _MORE_NAME.search(_names(control)):
         return in_url or control.tag != "a" or url is None
     if number is not None:
+        if control.xpath(_IN_CALENDAR):
+            return False
         return in_url or pagers.is_named(control) or (url is not None and pagers.counts_up(control))
     if _NEXT.match(label):
         return url is not None or pagers.is_named(control)

@@ -71,7 +71,7 @@ def estimate_share(survey: Survey, found: int) -> float | None:
     """Good-Turing: a cluster's unfetched pages hide about as many products each as its last fetched ones added."""
     if not found:
         return None
-    missing = 0.0
+    missing, read, unread = 0.0, 0, 0
     for arm in survey.arms:
         if arm.holds_products or not arm.listings:
             continue
@@ -84,8 +84,9 @@ def estimate_share(survey: Survey, found: int) -> float | None:
         rewarded = sum(visit in arm.rewarded for visit in recent) / len(recent)
         missing += unfetched * rewarded * arm.owned / max(len(arm.rewarded), 1)
         missing += len(arm.pending) * arm.hits / max(arm.tried, 1)
-        if arm.shown and arm.place != Place.FILTER:  # Half a product for each as many pages again as gave none.
-            missing += 0.5 * min(unfetched / len(arm.listings), 10)
+        if arm.shown and arm.place != Place.FILTER:
+            read, unread = read + len(arm.listings), unread + unfetched
+    missing += 0.5 * unread / max(read, 1)  # Listings that added nothing are no proof: allow them half a product.
     return round(found / (found + missing), 4)
 
 

@@ -17,7 +17,10 @@ _SESSION_SHARE = 0.8
 _LONGEST_ID = 120
 
 
-@lru_cache(maxsize=50_000)
+Identifier = tuple[str, str]  # Its kind and its value.
+
+
+@lru_cache(maxsize=10_000)
 def identifiers(url: str) -> dict[str, str]:
     """Candidates by kind, the narrowest first: the number in the last segment, that segment, a parameter, the path."""
     parts = split_url(url)
@@ -33,6 +36,13 @@ def identifiers(url: str) -> dict[str, str]:
         found["inner number"] = numbers[-1]
     found["path"] = parts.path.rstrip("/")
     return found
+
+
+@lru_cache(maxsize=10_000)
+def lookups(url: str) -> dict[str, Identifier]:
+    """By kind, the identifiers under which the URL's product may be known already."""
+    found = {kind: (kind, value) for kind, value in identifiers(url).items()}
+    return found | {f"{level} up": ("slug", slug) for level, slug in enumerate(slugs_above(url), 1)}
 
 
 def slugs_above(url: str) -> list[str]:

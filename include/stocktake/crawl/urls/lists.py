@@ -63,7 +63,7 @@ def _url_in(cell: str) -> str | None:
 
 
 def _text_rows(content: bytes, name: str) -> list[list[str]]:
-    if b"\0" in content[:200] and content[:2] not in {b"\xff\xfe", b"\xfe\xff"}:  # UTF-16 with no mark.
+    if content[:200].count(0) > len(content[:200]) / 4 and content[:2] not in {b"\xff\xfe", b"\xfe\xff"}:  # UTF-16 with no mark.
         text = content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
     else:
         text = decode(content)
@@ -80,7 +80,7 @@ def _text_rows(content: bytes, name: str) -> list[list[str]]:
 def _separator(lines: list[str]) -> str | None:
     """URLs may hold commas and semicolons, so those part cells only where something shows that this is a table."""
     sample = lines[:200]
-    if any("\t" in line.strip() for line in sample):
+    if any(re.search(r"\thttp|://\S*\t+\S", line.strip()) for line in sample):
         return "\t"
     if any(line.lstrip().startswith(("{", "[")) for line in sample[:1]):
         return None

@@ -21,9 +21,10 @@ class Place:
     """Either an element, for which an XPath must still be found, or a finished selector."""
 
     element: HtmlElement | None = None
-    suffix: str = ""  # What of the element: "", "/@content" or "/text()".
+    suffix: str = ""  # Leads on from the element, as "/@content" or "/text()" does.
     selector: Selector | None = None
     options: dict[str, Option] = field(default_factory=dict)
+    pattern: str = ""  # Picks the value out of a longer text.
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from stocktake.values import loose_json
 
 _FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-image-large-src", "data-old-hires",
               "data-zoom-src", "data-zoom", "data-large", "data-full", "data-full-src", "data-hires")  # fmt: skip
-_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-image")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-srcload")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif)(?:$|[?#])", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
@@ -55,13 +55,17 @@ def main_addresses(tree: Tree, node: Node) -> list[str | None]:
     width = tree.attribute(node, "width") or ""
     if tree.tag(node) != "img" or (width.isdecimal() and int(width) < _THUMBNAIL_WIDTH):
         return [image_address(tree, node)]
-    return [displayed_address(tree, node), _enlargement(tree, node)]
+    shown, larger, source = displayed_address(tree, node), _enlargement(tree, node), tree.attribute(node, "src")
+    if shown == larger == tree.attribute(node, "data-src") and usable(source) and "lazy" not in tree.html(node):
+        shown = source  # Here data-src feeds a lightbox.
+    return [shown, larger]
 
 
 def displayed_address(tree: Tree, node: Node) -> str | None:
     """What an `img` shows on the widest screen, once lazy loading has run."""
     parent = tree.parent(node)
-    sources = tree.select(parent, "source") if parent is not None and tree.tag(parent) == "picture" else []
+    is_in_picture = parent is not None and tree.tag(parent) in ("picture", "source")  # lxml leaves a source open.
+    sources = tree.select(node, "ancestor::picture[1]//source") if is_in_picture else []
     sized = [entry for source in (node, *sources) for entry in _set_entries(tree, source)]
     if sized and (max(sized)[0] > 1 or not _single_address(tree, node)):
         return max(sized, key=lambda entry: entry[0])[1]
@@ -72,7 +76,7 @@ def displayed_address(tree: Tree, node: Node) -> str | None:
 
 
 def _single_address(tree: Tree, node: Node) -> str | None:
-    for name in (*_LAZY, "src"):
+    for name in (*_LAZY, "src", "data-image"):
         if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
             return address.replace("{width}", _TEMPLATE_WIDTH)
     sizes = loose_json.loads(tree.attribute(node, "data-a-dynamic-image") or "")

@@ -18,7 +18,7 @@ _OLD_CLASS = re.compile(
 )
 _STATE_CLASS = re.compile(r"(?:^|[-_])(?:has|with|no|show)[-_]")  # has-old-price marks the box around both prices.
 _STRUCK_LEVELS = 3
-_CENTS = re.compile(r"\s*\d\d(?!\d)\s*\D{0,5}")
+_CENTS = re.compile(r"\s*(€?)(\d\d(?!\d)\s*\D{0,5})")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[.,\s]\d{3})+|\d+)(\s*[$€£]?\s*)$")
 _RANGE = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|до)\s*")
 _LABEL_REACH = 30
@@ -66,13 +66,18 @@ def price_texts(tree: Tree, parts: Iterable[Node | str]) -> tuple[str, str]:
 def join_pieces(pieces: Iterable[str]) -> str:
     text = ""
     for piece in pieces:
-        if _CENTS.fullmatch(piece) and "%" not in piece and (whole := _WHOLE.search(text[-24:])):
-            text = f"{text.removesuffix(whole[1])}.{piece.strip()} {whole[1].strip()}"
+        if (cents := _CENTS.fullmatch(piece)) and "%" not in piece and (whole := _whole_before(text, cents[1])):
+            text = f"{text.removesuffix(whole[1])}.{cents[2]} {whole[1].strip() or cents[1]}"
         elif text[-1:].isdigit() and piece[:1].isdigit() and len(piece.strip()) > 1:
             text += " " + piece
         else:
             text += piece
     return " ".join(text.split())
+
+
+def _whole_before(text: str, sign_before_cents: str) -> re.Match[str] | None:
+    """59 and €00 are one price, but €59 and €49 are two."""
+    return None if sign_before_cents and sign_before_cents in text else _WHOLE.search(text[-24:])
 
 
 def current_and_former(text: str, decimal_mark: str | None = None) -> tuple[Amount | None, Amount | None]:

@@ -11,6 +11,8 @@ from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, LxmlTree, Node, Tree, 
 from stocktake.values.labels import is_placeholder, label, words
 
 _MAX_CODE_LENGTH = 64
+_CUT_NAME = 20  # Letters. A shorter beginning of the name is more likely its category.
+_NOT_LETTER = re.compile(r"[\W_]+")
 _TAG = re.compile(r"</?(?:p|br|div|span|b|i|em|strong|ul|ol|li|a|h\d|table|sup|font|img|meta)\b[^<>]*>", re.IGNORECASE)
 _NOT_PROSE = UNSHOWN_TAGS | {"button", "select", "textarea"}
 _CRUMB_MARKS = " >›»/|→‹«<\\·•:-–—＞❯"
@@ -36,7 +38,7 @@ def unlabelled(field: str, text: str) -> str | None:
     labels = [found for kind in kinds if (found := label(kind).match(text))] if re.search(r"[\s:：#]", text) else []
     if labels and (field != "brand" or re.search("[:：]", labels[0][0])):
         text = text[max(found.end() for found in labels) :]
-    text = text.strip(" :：#|,;〉】）")
+    text = text.strip(" :：|,;〉】）")
     if text.count("(") != text.count(")") or (text[:1], text[-1:]) == ("(", ")"):
         text = text.strip("() ")
     return None if is_placeholder(text) or len(text) > _MAX_CODE_LENGTH else text
@@ -103,3 +105,19 @@ def _leads_home(tree: Tree, link: Node) -> bool:
 def _is_menu(tree: Tree, node: Node, tag: str) -> bool:
     """A list that drops down from a step."""
     return tag == "ul" and (parent := tree.parent(node)) is not None and tree.tag(parent) == "li"
+
+
+def without_product(steps: list[str], name: str | None) -> list[str]:
+    """The trail without the product at its end, whose name may be cut short, or split at a mark inside it."""
+    if not steps or not name:
+        return steps
+    whole, tail = _letters(name), ""
+    for place in range(len(steps) - 1, -1, -1):
+        tail = _letters(steps[place]) + tail
+        if tail == whole or (len(tail) >= _CUT_NAME and whole.startswith(tail)):
+            return steps[:place]
+    return steps
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTER.sub("", text.casefold())

@@ -54,8 +54,9 @@ def _attributes(form: Node, tree: Tree) -> dict[str, Attribute]:
         options = tree.select(select, ".//option[@value != '']")
         shown = {tree.attribute(option, "value") or "": tree.text(option) for option in options}
         found[key] = (control_label(select, tree) or _name_in(key), _without_notes(shown))
-    for radio in tree.select(form, ".//input[@type='radio'][starts-with(@name, 'attribute_')]"):
-        key, stored = tree.attribute(radio, "name") or "", tree.attribute(radio, "value") or ""
+    for radio in tree.select(form, ".//input[@type='radio'][@name]"):
+        key = "attribute_" + (tree.attribute(radio, "name") or "").removeprefix("attribute_")
+        stored = tree.attribute(radio, "value") or ""
         labels = tree.select(form, f".//label[@for={xpath_literal(tree.attribute(radio, 'id') or '')}]")
         for label in (labels or tree.select(radio, "parent::label"))[:1]:
             _, shown = found.setdefault(key, (_name_in(key), {}))

@@ -22,6 +22,7 @@ _GENERATED = re.compile(
     r"|[a-z]\d+[A-Za-z]{2}|[A-Z]{2}[a-z]+[A-Z]{2}"
 )
 _MODULE = re.compile(r"([A-Za-z][A-Za-z_-]{4,}?(?:_{1,3}|--?))(?=[\w-]*[\dA-Z])[\w-]{3,12}")  # price__1xK9a, product-42
+_HASH_SUFFIX = re.compile(r"(?:_|--)(?=\w{4})[a-zA-Z]*(?:\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z]{2})\w*$")
 _LOOKS_ONLY = re.compile(
     r"^(?:col|row|span|grid|flex|d|[mp][trblxyse]?|w|h|text|font|bg|border|gap|items|justify|align"
     r"|float|pull|u|fa|is|js|small|medium|large|sm|md|lg|xl)(?:[-\d]|$)"
@@ -47,11 +48,11 @@ def is_generated(name: str) -> bool:
     """Whether a build tool or a database made this class or id, so that it will differ tomorrow or on the next page."""
     if _GENERATED.search(name):
         return True
-    if hints_in(name) and not re.search(r"(?:__|--)[a-zA-Z]*(?:\d|[a-z][A-Z]{2})\w*$", name):
+    if hints_in(name) and not _HASH_SUFFIX.search(name):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]", name)
     is_scrambled = name != name.lower() and len(pieces) >= 3 and sum(map(len, pieces)) / len(pieces) < 2.6
-    return is_scrambled or bool(re.search(r"(?:__|--)\w*\d|[b-df-hj-np-tv-xz]{6}", name))
+    return is_scrambled or bool(_HASH_SUFFIX.search(name) or re.search("[b-df-hj-np-tv-xz]{6}", name))
 
 
 def paths_to(element: HtmlElement) -> list[Path]:
@@ -62,6 +63,10 @@ def paths_to(element: HtmlElement) -> list[Path]:
         Path(step.cost + 0.2, f"//{step.xpath}") for step in [*own, *([bare] if element.tag in ("h1", "h2") else [])]
     ]
     found += _by_label(element)
+    if element.tag in ("button", "a") and (test := _label_test(element)):
+        found.append(Path(2, f"//{element.tag}[{test.xpath}]"))
+    if said := element.get("aria-label"):
+        found += [Path(1.5, f"//{_tag(element)}[@aria-label={xpath_literal(said)}]")] * (len(said) < 20)
     route, anchored = "", 0
     for level, (child, ancestor) in enumerate(
         zip([element, *element.iterancestors()], element.iterancestors(), strict=False)
@@ -101,6 +106,7 @@ def _tests(element: HtmlElement) -> Iterator[tuple[float, str]]:
     classes = (element.get("class") or "").split()
     for name in classes[:8]:
         cost = 1.1 + 0.3 * (not hints_in(name)) + 1.5 * bool(_LOOKS_ONLY.search(name)) + bool(_STATE.search(name))
+        cost += 0.1 * max(0, len(classes) - 4) + 0.3 / len(name)  # A long list mostly describes this one product.
         if not is_generated(name):
             yield cost, f"contains(concat(' ', normalize-space(@class), ' '), {xpath_literal(f' {name} ')})"
         elif stem := _stem(name):
@@ -136,6 +142,9 @@ def _by_label(element: HtmlElement) -> Iterator[Path]:
         if previous is not None and not (previous.tail or "").strip() and (test := _label_test(previous)):
             step = f"following-sibling::{_tag(holder)}[1]"
             yield Path(cost + test.cost, f"//{_tag(previous)}[{test.xpath}]/{step}{below}")
+        if previous is not None and not level:
+            onward = f"following-sibling::{_tag(holder)}[1]"
+            yield from (Path(1.6 + step.cost, f"//{step.xpath}/{onward}") for step in _steps(previous)[:1])
         below = _positional_step(holder) + below
 
 
@@ -146,6 +155,12 @@ def label_before_text(element: HtmlElement, number: int) -> Iterator[Path]:
         yield Path(1.5, f"//{_tag(element)}/text()[starts-with(normalize-space(), {opening})]")
     if text.is_tail and (test := _label_test(text.getparent())):
         yield Path(1.5 + test.cost, f"//{_tag(text.getparent())}[{test.xpath}]/following-sibling::text()[1]")
+
+
+def between(before: str, after: str) -> str:
+    """A pattern for what stands between these words. Only the nearest two on each side are kept."""
+    opening, closing = (r"\s*".join(map(re.escape, words)) for words in (before.split()[-2:], after.split()[:2]))
+    return rf"{opening or '^'}\s*(\S.*?)\s*{closing or '$'}"
 
 
 def _normalized(text: str) -> str:

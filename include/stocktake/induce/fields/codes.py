@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stocktake.extract.markup.claims import Claim, Place
 from stocktake.extract.readers.text import unlabelled
+from stocktake.induce.fields.anchors import between
 from stocktake.induce.fields.evidence import Evidence, Finding
 from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.outline import Part, Piece
@@ -17,11 +18,12 @@ from stocktake.values.labels import label, words
 _KINDS = ("gtin", "mpn", "sku", "weak_sku", "brand")  # A label is of the first kind that it fits.
 _MAX_LINE = 90
 _MAX_LABEL = 40
-_CODE = re.compile(r"[^\W_][\w./+#-]*(?: [A-Z\d][A-Z\d./+-]*){0,4}")
+_CODE = re.compile(r"#?[^\W_][\w./+#-]*(?: [A-Z\d][A-Z\d./+-]*){0,4}")
 _ID_HOLDER = re.compile(
     r"(?i)sku|asin|(?:prod|item|article|goods|deal|offer|listing|^p|data-p)[\w-]{0,7}(?:id|no|num|code|srl)"
 )
 _ID_IN_ADDRESS = re.compile(r"(?<![A-Za-z\d])(?:[A-Z\d]*\d[A-Z\d]*)(?![A-Za-z\d])|\d{5,}")
+_CLAUSE_BREAK = re.compile(r"(\s*[|·•;]\s*|\s[/–-]\s|,\s)(?=[^\W\d][^:：|]{1,24}[:：#]\s*\S)")
 _MIN_ID = 5
 
 
@@ -42,7 +44,7 @@ def find_codes(evidence: Evidence) -> dict[str, Finding]:
 
 
 def _weigh(evidence: Evidence, name: str, shown: list[_Shown]) -> Finding | None:
-    claims = _plausible(name, evidence.claims(name))
+    claims = _plausible(evidence, name, evidence.claims(name))
     stated = {claim.value for claim in claims}
     best = next((found for found in shown if found.value in stated), None)
     if not best and shown and (not claims or (name == "sku" and shown[0].score > 1.5)):
@@ -58,11 +60,16 @@ def _weigh(evidence: Evidence, name: str, shown: list[_Shown]) -> Finding | None
         )
     if claims:
         return _stated(claims, 0.8 if len(stated) == 1 else 0.5)
-    return _stated(_plausible(name, evidence.state_claims(name)), 0.6)
+    return _stated(_plausible(evidence, name, evidence.state_claims(name)), 0.6)
 
 
-def _plausible(name: str, claims: list[Claim]) -> list[Claim]:
-    return [claim for claim in claims if name == "brand" or claim.value.count(" ") < 5]
+def _plausible(evidence: Evidence, name: str, claims: list[Claim]) -> list[Claim]:
+    if name == "brand":
+        return claims
+    # Where a product has no code, WooCommerce and its plug-ins put the post's id in the markup.
+    post = re.search(r"\bpostid-(\d+)", evidence.document.root.xpath("string(body/@class)"))
+    codes = (claim for claim in claims if claim.value.count(" ") < 5)
+    return [claim for claim in codes if not post or claim.value.rpartition("_")[2] != post[1]]
 
 
 def _stated(claims: list[Claim], confidence: float) -> Finding | None:
@@ -75,6 +82,9 @@ def _labelled(evidence: Evidence) -> Iterator[_Shown]:
     pieces = evidence.outline.pieces
     any_label = label(*_KINDS)
     for number, piece in enumerate(pieces):
+        if len(piece.text) < 2 * _MAX_LINE and len(clauses := _CLAUSE_BREAK.split(piece.text)) > 2:
+            yield from _in_one_line(evidence, piece, clauses)
+            continue
         if len(piece.text) > _MAX_LINE:
             continue
         text = piece.text.strip("\u200e\u200f ")
@@ -82,7 +92,7 @@ def _labelled(evidence: Evidence) -> Iterator[_Shown]:
             text = text.partition(" ")[2] if text.endswith(":") and len(text) < _MAX_LABEL else ""  # Acme item number:
             if not text or not label("sku").fullmatch(text) or " " not in text:
                 continue
-        kind, found = max(((k, m) for k in _KINDS if (m := label(k).match(text))), key=lambda pair: pair[1].end())
+        kind, found = _label_of(text)
         rest = text[found.end() :].strip(" -–\u200e\u200f:")
         if (
             rest
@@ -97,6 +107,20 @@ def _labelled(evidence: Evidence) -> Iterator[_Shown]:
             yield from _read(evidence, kind, holder, piece, bool(re.search("[:：#]", found[0])))
 
 
+def _label_of(text: str) -> tuple[str, re.Match[str]]:
+    return max(((kind, found) for kind in _KINDS if (found := label(kind).match(text))), key=lambda pair: pair[1].end())
+
+
+def _in_one_line(evidence: Evidence, piece: Piece, clauses: list[str]) -> Iterator[_Shown]:
+    """`SKU: 12 | Brand: Acme`, split into clauses and the marks between them."""
+    for clause, mark in zip(clauses[::2], [*clauses[1::2], ""], strict=True):
+        if label(*_KINDS).match(clause) and not evidence.marks.is_elsewhere(piece.owner):
+            kind, found = _label_of(clause)
+            if re.search("[:：#]", found[0]) and (value := _value(kind, clause)):
+                place = Place(piece.owner.element, _text_step(piece), pattern=between(found[0], mark))
+                yield _Shown(kind, value, place, 2 + _standing(evidence, piece.owner, value))
+
+
 def _read(evidence: Evidence, kind: str, holder: Piece, labelled_by: Piece, has_colon: bool) -> Iterator[_Shown]:
     text = holder.text.strip("\u200e\u200f ")
     if holder is not labelled_by and text.endswith(":"):
@@ -105,7 +129,9 @@ def _read(evidence: Evidence, kind: str, holder: Piece, labelled_by: Piece, has_
         return
     if kind == "brand" and not has_colon and holder.owner.shared_with(labelled_by.owner).chars > _MAX_LINE:
         return
-    value = _value(kind, f"{labelled_by.text} {text}" if kind == "gtin" else text)
+    value = _value(kind, f"{labelled_by.text} {text}" if kind == "gtin" else text, labelled_by.text.upper() == "SKU:")
+    if kind == "gtin" and not value and not text.isdecimal() and holder is not labelled_by:
+        kind, value = "weak_sku", _value("sku", text)  # A shop's own code, in a field named for another.
     if value and not evidence.marks.is_elsewhere(holder.owner):
         whole = holder.owner.chars == len(holder.text) + 1
         place = Place(holder.owner.element, "" if whole else _text_step(holder))
@@ -122,7 +148,11 @@ def _classed(evidence: Evidence) -> Iterator[_Shown]:
         part = piece.owner
         for kind in ("sku", "brand"):
             is_named = part.hints & HINT[kind] and not part.hints & (HINT["price"] | HINT["name"] * (kind == "sku"))
-            if is_named and part.chars == len(piece.text) + 1 and (value := _value(kind, piece.text)):
+            if (
+                is_named
+                and part.chars == len(piece.text) + 1
+                and (value := _value(kind, piece.text, part.element.get("class") == "sku"))
+            ):
                 is_near = evidence.marks.remoteness(part) < (300 if kind == "brand" else 5000)
                 is_menu = (
                     part.inherited & ~evidence.marks.anchor.inherited & (HINT["nav"] | HINT["header"] | HINT["logo"])
@@ -136,14 +166,15 @@ def _classed(evidence: Evidence) -> Iterator[_Shown]:
                     yield _Shown(kind, value, Place(part.element), 1 + _standing(evidence, part, value))
 
 
-def _value(kind: str, text: str) -> str | None:
+def _value(kind: str, text: str, is_sure: bool = False) -> str | None:
+    """With `is_sure`, a plain label or class has said that the text is a code, however it looks."""
     if kind == "gtin":
         return checked_gtin(text)
     value = unlabelled("brand" if kind == "brand" else "sku", text)
     if kind == "brand" or not value:
         return value if value and len(value) <= _MAX_LABEL else None
     is_code = _CODE.fullmatch(value) and (any(map(str.isdigit, value)) or (value.isupper() and " " not in value))
-    return value if is_code and len(value) > 1 else None
+    return value if (is_code or is_sure) and len(value) > 1 else None
 
 
 def _standing(evidence: Evidence, part: Part, value: str) -> float:
@@ -154,7 +185,7 @@ def _standing(evidence: Evidence, part: Part, value: str) -> float:
 def _shops_own_id(evidence: Evidence, weakly_labelled: list[_Shown]) -> Finding | None:
     """With no SKU: the id in markup, an id that the address and the page share, or a style or model number."""
     address = evidence.marks.address
-    if stated := _stated(evidence.claims("id"), 0.6):
+    if stated := _stated(_plausible(evidence, "id", evidence.claims("id")), 0.6):
         return stated if ":" not in stated.value else Finding(stated.value.partition(":")[2].strip(), "markup", 0.6)
     codes = {code for code in _ID_IN_ADDRESS.findall(address) if len(code) >= _MIN_ID}
     for part in evidence.outline.parts if codes else []:

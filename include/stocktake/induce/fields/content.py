@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from rapidfuzz import fuzz
 
-from stocktake.extract.fields import names_product
 from stocktake.extract.markup.claims import Claim, Place
+from stocktake.extract.readers.text import without_product
 from stocktake.induce.fields.evidence import Evidence, Finding, probability
+from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.landmarks import Heading, folded
 from stocktake.induce.fields.outline import Part
 
@@ -66,10 +67,6 @@ def find_breadcrumbs(evidence: Evidence, log_odds: list[float], name: str | None
     return _first(claims, 0.75)
 
 
-def without_product(steps: list[str], name: str | None) -> list[str]:
-    return steps[:-1] if steps and name and names_product(steps[-1], name) else steps
-
-
 def find_description(evidence: Evidence, log_odds: list[float], specification_odds: list[float]) -> Finding | None:
     claims = [claim for claim in evidence.claims("description", social=False) if len(claim.value) > 20]
     blocks = evidence.elements.blocks
@@ -79,11 +76,22 @@ def find_description(evidence: Evidence, log_odds: list[float], specification_od
     ]
     best = max(range(len(blocks)), key=scores.__getitem__, default=None)
     if best is not None and scores[best] > (-1 if claims else _ENOUGH):
-        place = Place(blocks[best].element)
+        place = _with_neighbours(blocks[best])
         if value := evidence.read("description", place):
             agreeing = [claim.place for claim in claims if claim.value == value]
             return Finding(value, "classifier", min(0.9, probability(scores[best])), [place, *agreeing])
     return _first(claims, 0.7) or _first(evidence.claims("description"), 0.4)
+
+
+def _with_neighbours(block: Part) -> Place:
+    """Paragraphs that follow a title with no box around them belong together."""
+    siblings = block.parent.children if block.parent and block.tag == "p" else []
+    title = next((other for other in reversed(siblings) if other.index < block.index and other.tag != "p"), None)
+    if title and 0 < title.chars < 40 and (title.hints & HINT["description"] or title.tag in ("h2", "h3", "h4")):
+        tags = [other.tag for other in siblings if other.index > title.index]
+        if set(tags[: tags.count("p")]) == {"p"}:
+            return Place(title.element, "/following-sibling::p")
+    return Place(block.element)
 
 
 def repeats(evidence: Evidence, part: Part, description: str) -> bool:

@@ -19,6 +19,7 @@ from stocktake.induce.fields.hints import HINT, hints_in
 from stocktake.induce.fields.landmarks import Heading, Landmarks, folded
 from stocktake.induce.fields.outline import Part
 from stocktake.values.labels import words
+from stocktake.values.prices import find_amounts
 
 CLASSES = ("name", "breadcrumb", "price", "image", "specification", "description")  # Any other element is "none".
 
@@ -27,6 +28,7 @@ _CODE = re.compile(r"[a-z]*\d[a-z\d]{4,}")
 _SIZE_IN_ADDRESS = re.compile(
     r"(?<![a-z\d])(\d{2,4})x\d{0,4}(?![a-z\d])|(?:[?&_/,.-](?:w|wid|width|s[xyls]|s-l|h|hei)[=_]?)(\d{2,4})(?!\d)"
 )
+_SIDE = re.compile(r"(?<!line-)(?<!min-)(?:width|height): ?(\d{1,5})(?:\.\d+)?px")
 _PICTURE_LINK = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|^#|^javascript|^$", re.IGNORECASE)
 
 
@@ -120,12 +122,14 @@ class Elements:
         piece = self.outline.piece_before(tag.start)
         is_label = piece and not self.marks.anchor.holds(piece.owner) and tag.part.shared_with(piece.owner).chars < 400
         before = self.outline.text[max(start, piece.start) : tag.start] if piece and is_label else ""
-        before += tag.text[: tag.amount.start]
+        others = [amount.end for amount in find_amounts(tag.text) if amount.sign and amount.end <= tag.amount.start]
+        before = tag.text[others[-1] : tag.amount.start] if others else before + tag.text[: tag.amount.start]
         stop = tag.start + len(tag.text) if tag.own_text else tag.part.stop
         after = (tag.text[tag.amount.end :] + " " + self.outline.text[stop : stop + _CONTEXT]).lstrip(" .*(")
         return {
             "word_old": bool(words("old_price").search(before)),
-            "word_side": bool(words("side_amount").search(before)),
+            "word_side": bool(words("side_amount").search(before.rpartition("%")[2])),
+            "word_untaxed": bool(words("untaxed").match(after) or (words("untaxed").search(before) and ":" in before)),
             "word_price": bool(words("price").search(before)),
             "word_rate": bool(words("rate").match(after)),
             "after_sign": before.rstrip()[-1:] in ("+", "-", "−", "("),
@@ -151,7 +155,7 @@ class Elements:
         codes = set(_CODE.findall(self.marks.address.lower()))
         name_words = {word for word in self.marks.name.split() if len(word) > 2}
         repeats = Counter(picture.address for picture in self.pictures)
-        sizes = [_declared_size(picture) for picture in self.pictures]
+        sizes = [_declared_size(picture, self.outline.is_styled) for picture in self.pictures]
         largest = max((size for size in sizes if size == size), default=1) or 1
         seen: Counter[tuple[str, ...]] = Counter()
         named_before = 0
@@ -178,7 +182,7 @@ class Elements:
                 **{f"file_{name}": bool(hints & HINT[name]) for name in ("logo", "thumb", "main", "product", "option")},
                 "links_away": nan if link is None else not _PICTURE_LINK.search(link),
                 "zooms": any(re.search("zoom|large|hires|full|srcset", name) for name in element.attrib),
-                "own_zoom_class": bool(picture.part.hints & HINT["zoom"]) and not alt,
+                "own_zoom_class": bool(picture.part.near_hints & HINT["zoom"]) and not alt and link is None,
                 "other_sizes": keys.count(keys[place]),
                 "has_alt": bool(alt),
                 "heading_distance": log1p(abs(picture.part.index - self.marks.anchor.index)),
@@ -242,17 +246,14 @@ def _box_of(part: Part, anchor: Part) -> Part:
     return next((up for up in part.lineage() if up.parent and up.parent.holds(anchor)), part)
 
 
-def _declared_size(picture: Picture) -> float:
+def _declared_size(picture: Picture, is_styled: bool) -> float:
     """The smaller side, from attributes, layout or the file's name: the pictures themselves are never loaded."""
     element, box = picture.part.element, picture.part.box
-    sides = [
-        int(found[0])
-        for name in ("width", "height")
-        if (found := re.fullmatch(r"\d{1,5}(?=px|$)", element.get(name, "").removesuffix("px")))
-    ]
-    if sides:
+    stated = f"{element.get('style')};width:{element.get('width')}px;height:{element.get('height')}px"
+    if sides := [int(side) for side in _SIDE.findall(stated) if int(side) > 1]:
         return min(sides)
-    if box and min(box.width, box.height) > 40:
+    # An image that no stylesheet sizes is laid out as its alt text.
+    if box and is_styled and min(box.width, box.height) > max(30, max(box.width, box.height) / 3):
         return min(box.width, box.height)
     hinted = [int(one or other) for one, other in _SIZE_IN_ADDRESS.findall(picture.address.lower())]
     return hinted[-1] if hinted else nan

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -69,6 +70,8 @@ class Evidence:
     def read(self, name: str, place: Place) -> Any | None:
         """What a rule that selects this element would give."""
         items = [place.element] if not place.suffix else self.outline.tree.select(place.element, "." + place.suffix)
+        if place.pattern:
+            items = [found[1] for text in items if (found := re.search(place.pattern, text))]
         return FieldReader(self.document, self.outline.tree, place.options).read(name, items)
 
     @cached_property

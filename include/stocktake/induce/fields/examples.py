@@ -8,6 +8,7 @@ from typing import Any
 from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.extract.markup.claims import Place
+from stocktake.induce.fields.anchors import between
 from stocktake.induce.fields.evidence import Evidence
 from stocktake.induce.fields.outline import Part
 from stocktake.induce.fields.voting import Vote
@@ -71,10 +72,7 @@ def _readings(evidence: Evidence, part: Part, value: str) -> Iterator[Place]:
     for number, node in enumerate(part.element.xpath("text()"), 1):
         before, found, after = " ".join(node.split()).partition(value or "\0")
         if found:
-            around: dict[str, Option] = {
-                name: words.strip() for name, words in (("after", before), ("before", after)) if words.strip()
-            }
-            yield Place(part.element, f"/text()[{number}]", options=around)
+            yield Place(part.element, f"/text()[{number}]", pattern=between(before, after) if before or after else "")
 
 
 def _in_attributes(evidence: Evidence, text: str) -> Iterator[Place]:

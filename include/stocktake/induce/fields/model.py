@@ -23,10 +23,14 @@ def matrix(rows: Sequence[Features], names: Sequence[str]) -> NDArray[np.float64
 
 
 class _Forest:
-    """All trees in one table of nodes: [feature, threshold, left, right, where NaN goes]. A leaf is [value]."""
+    """A weighted sum of a few features, corrected by trees.
+
+    The trees are one table of nodes: [feature, threshold, left, right, where NaN goes]. A leaf is [value].
+    """
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self._names, self._roots, self._depth = stored["features"], np.array(stored["roots"]), stored["depth"]
+        self._prior: dict[str, float] = stored["prior"]
         nodes = [node if len(node) > 1 else [0, node[0], at, at, at] for at, node in enumerate(stored["nodes"])]
         table = np.array(nodes, dtype=np.float64)
         self._value = table[:, 1]
@@ -41,7 +45,8 @@ class _Forest:
             seen = np.take_along_axis(features, self._feature[at], axis=1)
             onward = np.where(seen <= self._value[at], self._left[at], self._right[at])
             at = np.where(np.isnan(seen), self._missing[at], onward)
-        return self._value[at].sum(axis=1).tolist()
+        prior = matrix(rows, list(self._prior)) @ np.array(list(self._prior.values()))
+        return (prior + self._value[at].sum(axis=1)).tolist()
 
 
 class Classifier:

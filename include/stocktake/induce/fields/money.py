@@ -14,6 +14,8 @@ from stocktake.values.prices import decimal_mark_of
 
 _AGREEMENT = 3.5  # Log-odds that a shown price gains when markup states it too.
 _WEAK_AGREEMENT = 1.5  # When only the scripts' state does.
+_DEMOTION = 4.0
+_SIDE_WORDS = ("word_side", "word_rate", "word_untaxed")
 _ENOUGH = -2.5
 _OVERRULES_MARKUP = 0.0
 _BESIDE = 160  # Characters between a price and its former price.
@@ -27,9 +29,12 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
     bonus = _AGREEMENT if stated else _WEAK_AGREEMENT
     former = [_is_former(evidence, place) for place in range(len(tags))]
     scores = [
-        odds - 4 if former[place] else odds + bonus * (tag.amount.value in claimed)
+        odds - _DEMOTION
+        if former[place]
+        else odds + bonus * (tag.amount.value in claimed) - _DEMOTION * _is_side_amount(evidence, place)
         for place, (tag, odds) in enumerate(zip(tags, log_odds, strict=True))
     ]
+    scores = _handed_on(evidence, scores, log_odds, former)
     best = max(range(len(tags)), key=scores.__getitem__, default=None)
     tag = None
     if best is not None:
@@ -48,14 +53,40 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
     return {name: finding for name, finding in found.items() if finding}
 
 
+def _handed_on(evidence: Evidence, scores: list[float], log_odds: list[float], former: list[bool]) -> list[float]:
+    """Where the classifier took a former price or a side amount for the price, a plain one beside it inherits."""
+    tags, scores = evidence.elements.prices, list(scores)
+    liked = max(range(len(tags)), key=log_odds.__getitem__, default=None)
+    if liked is not None and (former[liked] or _is_side_amount(evidence, liked)):
+        rivals = [tags.index(rival) for rival in _plain_rivals(evidence, tags[liked])]
+        for heir in sorted(rivals, key=lambda place: -scores[place])[:1]:
+            scores[heir] = max(scores[heir], log_odds[liked] - 1)
+    return scores
+
+
 def _is_former(evidence: Evidence, place: int) -> bool:
-    """Struck through or labelled as former, and not the only price there."""
-    row = evidence.features("price")[place]
-    return bool(row["struck"] and row["beside_lower"]) or evidence.elements.prices[place].part.tag in (
-        "del",
-        "s",
-        "strike",
-    )
+    """Struck through, or labelled as former with a lower price beside it."""
+    tag, row = evidence.elements.prices[place], evidence.features("price")[place]
+    if row["struck"] and (row["beside_lower"] or tag.part.tag in ("del", "s", "strike")):
+        return True
+    is_labelled = row["struck"] or row["word_old"]
+    return bool(is_labelled) and any(other.amount.value < tag.amount.value for other in _plain_rivals(evidence, tag))
+
+
+def _is_side_amount(evidence: Evidence, place: int) -> bool:
+    """Labelled as a saving, a rate, a charge or a price before tax, with a plain price beside it."""
+    tag, row = evidence.elements.prices[place], evidence.features("price")[place]
+    return any(row[name] for name in _SIDE_WORDS) and bool(_plain_rivals(evidence, tag))
+
+
+def _plain_rivals(evidence: Evidence, tag: PriceTag) -> list[PriceTag]:
+    return [
+        other
+        for other, row in zip(evidence.elements.prices, evidence.features("price"), strict=True)
+        if other is not tag and abs(other.start - tag.start) < _BESIDE / 2 and other.amount.sign
+        if not any(row[name] for name in (*_SIDE_WORDS, "word_old", "struck", "hidden", "in_card", "after_sign"))
+        if row["heading_levels_up"] <= evidence.marks.anchor.depth - tag.part.shared_with(evidence.marks.anchor).depth
+    ]
 
 
 def _low_end(evidence: Evidence, tag: PriceTag) -> PriceTag:

@@ -110,6 +110,13 @@ class Outline:
         return any((up.box and up.box.struck) or is_struck(self.tree, up.element) for up in part.lineage(3))
 
     @cached_property
+    def is_styled(self) -> bool:
+        """Whether what we know of the page's look is, by and large, how it was meant to look."""
+        if rendering := self.document.rendering:
+            return rendering.snapshot.stylesheets_loaded >= rendering.snapshot.stylesheets_missing
+        return not self.document.root.xpath("//link[@rel='stylesheet']")
+
+    @cached_property
     def part_of(self) -> dict[HtmlElement, Part]:
         return {part.element: part for part in self.parts}
 

@@ -11,7 +11,7 @@ from typing import Any
 from stocktake.errors import PageError
 from stocktake.extract.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
-from stocktake.induce.fields.content import without_product
+from stocktake.extract.readers.text import without_product
 from stocktake.induce.fields.examples import example_vote
 from stocktake.induce.fields.judge import Findings, findings_of
 from stocktake.induce.fields.voting import Candidate, Election, Vote
@@ -28,7 +28,7 @@ _PRICE_BOX_CHARS = 80
 _ESSENTIAL = ("name", "price", "availability")
 _DIFFERS_BY_PRODUCT = ("name", "sku", "gtin", "mpn", "main image", "description")
 # How much a page on which nothing was found counts against a rule that finds something there.
-_ABSENCE = {"price": 0.3, "regular_price": 0.6, "availability": 0.3}
+_ABSENCE = {"price": 0.3, "regular_price": 0.6, "availability": 0.3, "gallery": 0.0}
 
 Judged = dict[Document, Findings]
 
@@ -110,6 +110,8 @@ def _elect(target: str, judged: Judged) -> tuple[Election, list[Candidate]]:
         chosen = election.with_exception(chosen, is_state)
     for offered in _reserves(target, election, chosen):
         chosen += filter(None, [election.reserve(chosen, offered)])
+    if target == "availability":  # What a page says of its stock is more exact than what its button implies.
+        chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not election.is_faultless(rule))
     return election, chosen
 
 

@@ -30,7 +30,9 @@ def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
         agreeing = [other.place for other in witnesses if other.value == claim.value]
         return Finding(claim.value, origin, 0.97 if len(agreeing) > 1 and confidence >= 0.7 else confidence, agreeing)
 
-    is_denied = bool(denials) and statements[0] is denials[0] and (not can_buy or _overrules_control(evidence, offers))
+    # Without its stylesheets a page shows every message that it holds in reserve, so then the control decides.
+    overrules_control = evidence.outline.is_styled and not offers
+    is_denied = bool(denials) and statements[0] is denials[0] and (not can_buy or overrules_control)
     if stated:
         if (
             stated[0].value in UNAVAILABLE
@@ -57,13 +59,6 @@ def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
     if witnesses:
         return finding(witnesses[0], "markup", 0.6)
     return Finding("InStock", "classifier", 0.4) if price and _is_on_offer(evidence, price) else None
-
-
-def _overrules_control(evidence: Evidence, offers: list[Claim]) -> bool:
-    """Without its stylesheets a page shows every message that it holds in reserve, so then the control decides."""
-    if rendering := evidence.document.rendering:
-        return not offers and rendering.snapshot.stylesheets_loaded >= rendering.snapshot.stylesheets_missing
-    return not offers and not evidence.document.root.xpath("//link[@rel='stylesheet']")
 
 
 def _is_beside_offer(evidence: Evidence, claim: Claim, price: Part | None) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -99,12 +100,16 @@ class Election:
     def reserve(self, chosen: list[Candidate], offered: Sequence[Candidate]) -> Candidate | None:
         """A further rule that agrees wherever the others are right, for states that none of these pages is in."""
         results = [(vote, self.result(chosen, vote)) for vote in self.votes]
-        for candidate in (candidate for candidate in offered if candidate not in chosen):
+        taken = [candidate.rule.selectors for candidate in chosen]
+        for candidate in (candidate for candidate in offered if candidate.rule.selectors not in taken):
             if all(candidate.value(vote.document) in (None, value) for vote, value in results) and (
                 2 * sum(candidate.value(vote.document) is not None for vote in self.votes) > len(self.votes)
             ):
                 return candidate
         return None
+
+    def is_faultless(self, candidate: Candidate) -> bool:
+        return all(candidate.value(vote.document) in (None, vote.value) for vote in self.votes)
 
     def result(self, chosen: Sequence[Candidate], vote: Vote) -> Any | None:
         return next((value for rule in chosen if (value := rule.value(vote.document)) is not None), None)
@@ -184,6 +189,12 @@ def _wrappers(element: HtmlElement) -> Iterator[HtmlElement]:
         element = parent
 
 
+def _wrapped(element: HtmlElement) -> Iterator[HtmlElement]:
+    while len(element) == 1 and not (element.text or "").strip() and not (element[0].tail or "").strip():
+        element = element[0]
+        yield element
+
+
 def _selectors(place: Place) -> list[tuple[float, Selector]]:
     if place.selector:
         query = place.selector.then[0] if place.selector.then else None
@@ -192,10 +203,16 @@ def _selectors(place: Place) -> list[tuple[float, Selector]]:
     assert place.element is not None
     paths = [Path(path.cost, path.xpath + place.suffix) for path in paths_to(place.element)]
     if not place.suffix and not place.options.get("buy_control"):
+        paths += [
+            Path(path.cost + 0.2, path.xpath)
+            for box in islice(_wrapped(place.element), 3)
+            for path in paths_to(box)[:4]
+        ]
         paths += [Path(path.cost + 0.2, path.xpath) for box in _wrappers(place.element) for path in paths_to(box)[:6]]
     elif numbered := re.fullmatch(r"/text\(\)\[(\d+)\]", place.suffix):
         paths = [Path(path.cost + 0.5 * int(numbered[1]), path.xpath) for path in paths]
         paths += label_before_text(place.element, int(numbered[1]))
     elif place.suffix.startswith("/@") and place.suffix not in ("/@content", "/@href", "/@value"):
         paths.append(Path(2, f"//{place.element.tag}{place.suffix}"))
-    return [(path.cost, xpath(path.xpath)) for path in paths]
+    then = [Selector("regex", place.pattern)] if place.pattern else []
+    return [(path.cost, xpath(path.xpath, *then)) for path in paths]

@@ -20,6 +20,8 @@ Features = dict[str, float]
 
 _FAR = 20_000  # The distance, in characters, of what is not there.
 _NEAR = 1200
+_LEAD = 300
+_PRICE_LENGTH = 32
 _CARD_LENGTH = 700
 _TITLE_LENGTH = 14
 _DIGIT = re.compile(r"\d")
@@ -124,13 +126,18 @@ class _View:
         own = [part for part in own if crowd[part] <= 3]  # Many in one element are a list without wrappers.
         single = [part for part in prices if repeats[part.path] <= 2]
         first = min((part for part in prices if part.start >= self._origin), key=lambda part: part.start, default=None)
+        # However many teasers follow, a price of its own right after the heading is a product's.
+        lone = [part for part in own if _size(part) < _PRICE_LENGTH]
+        leads = any(part is first and part in single and part.start - self._origin < _LEAD for part in lone)
         return {
             "prices": log1p(len(prices)),
             "own_prices": log1p(len(own)),
             "own_price_distance": self._distance(own),
             "single_price_distance": self._distance(single),
             "own_single_price_distance": self._distance(part for part in own if repeats[part.path] <= 2),
-            "lone_price_distance": self._distance(part for part in own if _size(part) < 32),
+            "lone_price_distance": self._distance(lone),
+            "price_leads": leads,
+            "price_leads_cards": leads and bool(carded),
             "own_price_block": self._block(own),
             "first_price_repeats": log1p(repeats[first.path]) if first else 0,
             "first_price_is_own": first in own,

@@ -14,6 +14,7 @@ ACCEPTED = 2.0  # The log-odds from which a family may be the specification by i
 _ACCEPTED_BESIDE = 0.0  # The same, for one that stands in the chosen family's area.
 _SURE = 5.0
 _WORTH_OF_COVERAGE = 4.0
+_DOUBT_OF_PROSE = 1.5
 
 
 @dataclass
@@ -33,7 +34,7 @@ def choose(families: Sequence[Family], pages: Sequence[SpecPage]) -> Choice:
     ranked = sorted((family for family in families if family.score > _ACCEPTED_BESIDE), key=lambda f: -f.score)
     left = set(pages)
     while lead := _next_lead(ranked, left, choice, pages):
-        ranked.remove(lead)
+        ranked = [family for family in ranked if family is not lead and not _is_remark(family, lead)]
         covered = len(lead.by_page.keys() - left)
         if choice.main and covered > 0.1 * len(lead.by_page):
             choice.reserve.append(lead)
@@ -58,8 +59,16 @@ def _next_lead(ranked: list[Family], left: set[SpecPage], choice: Choice, pages:
             continue
         coverage = len(gained) / len(left)
         if choice.main or family.score + _WORTH_OF_COVERAGE * min(coverage - 0.5, 0) >= ACCEPTED:
-            merits[family] = family.score + _WORTH_OF_COVERAGE * coverage
+            merits[family] = family.score + _WORTH_OF_COVERAGE * coverage - _DOUBT_OF_PROSE * family.is_prose
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _is_remark(family: Family, lead: Family) -> bool:
+    """Beside a block made for specifications, lines in the description count only if they say much more."""
+    if not family.is_prose or lead.is_prose or lead.cue != Cue.STRONG or family.home == lead.home:
+        return False
+    own, other = (each.names.total() for each in (family, lead))
+    return own < other or own / len(family.by_page) < 2 * other / len(lead.by_page)
 
 
 def _stands_in(
@@ -70,6 +79,8 @@ def _stands_in(
     exclusive = len(gained) >= 0.9 * len(family.by_page)
     if exclusive and templates and 2 * len(gained) >= sum(page.template in templates for page in pages):
         return True
+    if exclusive and family.home and any(family.home == other.home for other in main):
+        return True  # People paste the same thing there in different markup.
     if exclusive and (family.cue == Cue.STRONG or _shares_names(family, main)):
         return family.score >= ACCEPTED + 1
     return family.score >= _SURE and family.cue == Cue.STRONG and _shares_names(family, main)
@@ -117,14 +128,22 @@ def _belongs_with(family: Family, lead: Family) -> bool:
     pairs = [(run, lead.by_page[page]) for page in together for run in family.by_page[page]]
     in_area = 2 * sum(any(in_area_of(run, other) for other in others) for run, others in pairs) > len(pairs)
     alike = 2 * sum(any(style_of(run) == style_of(other) for other in others) for run, others in pairs) > len(pairs)
+    if _restates(lead, family, together) and not _restates(family, lead, together):
+        return True
     if in_area:
         return alike or (family.score >= _SURE - 1 and not family.constant)
     if family.score < ACCEPTED or family.constant or _restates(family, lead, together):
         return False
-    if family.cue == lead.cue == Cue.STRONG:
-        return alike or family.score >= max(_SURE, lead.score - 3)
+    if family.cue == Cue.STRONG and (alike or family.score >= max(_SURE, lead.score - 3)):
+        return True
+    if _own_score(family) >= max(_SURE + 2, _own_score(lead) - 1):
+        return True  # Too close to call, and both are pairs of this product.
     near = 2 * sum(any(_are_neighbours(run, other) for other in others) for run, others in pairs) > len(pairs)
     return alike and (family.place == lead.place or near)
+
+
+def _own_score(family: Family) -> float:
+    return family.score - family.evidence.get("vote", 0.0) - family.evidence.get("alignment", 0.0)
 
 
 def _restates(family: Family, lead: Family, pages: list[SpecPage]) -> bool:
@@ -139,6 +158,8 @@ def in_area_of(run: Run, lead: Run) -> bool:
 
 def style_of(run: Run) -> tuple[object, ...]:
     pair = run.pairs[0]
+    if pair.name_cell and pair.name_cell.look[1]:
+        return pair.name_cell.look
     return run.reading.layout, run.container.tag, pair.name_cell and pair.name_cell.look
 
 

@@ -146,9 +146,8 @@ def _key(entry: dict[str, Any], pattern: re.Pattern[str], kinds: Any) -> str | N
 
 def _is_map_of_attributes(value: dict[str, Any]) -> bool:
     names = [key for key, inner in value.items() if isinstance(inner, str | int | float)]
-    return len(names) > max(1, 0.7 * len(value)) and 4 * sum(kind_of_name(n) == "attribute" for n in names) >= len(
-        names
-    )
+    known = sum(kind_of_name(name) == "attribute" and not name.lower().endswith("type") for name in names)
+    return len(names) > 0.7 * len(value) and known >= max(2, len(names) / 4)
 
 
 def _json_path(path: Path) -> str:

@@ -35,7 +35,7 @@ def weigh(family: Family, pages: Sequence[SpecPage], known_names: Collection[str
         "prior": _PRIOR,
         "structure": _structure(family, pairs),
         "headings": _CUES[family.cue],
-        "names": _names(pairs),
+        "names": _names(family, pairs),
         "repetition": _repetition(family, pages),
         "knowledge": _knowledge(family, pairs, known_names),
     }
@@ -57,13 +57,25 @@ def _structure(family: Family, pairs: list[Pair]) -> float:
     return (
         0.8 * math.log2(min(distinct / len(family.by_page), 40))
         + layout
-        + 0.5 * _share(pairs, lambda pair: pair.declared and pair.name_cell)
+        + 0.25 * _share(pairs, lambda pair: pair.declared)
+        + 0.25 * _share(pairs, lambda pair: pair.declared and pair.name_cell)
         - 1.5 * strays / (strays + count)
         - 2 * wide
-        - 8 * max(0.0, restated - 0.15)
+        - 6 * max(0.0, restated - 0.15)
+        - (2 if family.cue == Cue.STRONG else 6) * max(0.0, _echoed(family) - 0.4)
         - 6 * _share(pairs, _is_implausible)
         - 2 * _share(pairs, lambda pair: len(pair.value) > 150)
     )
+
+
+def _echoed(family: Family) -> float:
+    """The share of names that another run of the page has too, as the cards of other products do."""
+    echoed = total = 0
+    for runs in family.by_page.values():
+        counts = Counter(name for keys in {run.keys for run in runs} for name in {name for name, _ in keys})
+        echoed += sum(count for count in counts.values() if count > 1)
+        total += counts.total()
+    return echoed / total
 
 
 def _is_implausible(pair: Pair) -> bool:
@@ -92,10 +104,17 @@ def _is_picker(cell: Cell) -> bool:
     return cell.tag == "button" or sum(inner.tag == "button" for inner in cell.descendants()) > 1
 
 
-def _names(pairs: list[Pair]) -> float:
+def _names(family: Family, pairs: list[Pair]) -> float:
     kinds = Counter(kind_of_name(pair.name) for pair in pairs)
     attributes, offer, foreign = (kinds[kind] / len(pairs) for kind in ("attribute", "offer", "foreign"))
-    return 2.5 * min(1.0, 2 * attributes) - 8 * max(0.0, offer - 0.25) - 7 * max(0.0, foreign - 0.1)
+    short = sum(len(pair.value) < 80 for pair in pairs) / len(pairs)
+    on_a_page = family.names.total() / len(family.by_page) * attributes * short
+    return (
+        2 * min(1.0, 2 * attributes)
+        + 0.6 * min(on_a_page, 2.5)
+        - 8 * max(0.0, offer - 0.25)
+        - 7 * max(0.0, foreign - 0.1)
+    )
 
 
 def _repetition(family: Family, pages: Sequence[SpecPage]) -> float:
@@ -110,7 +129,9 @@ def _repetition(family: Family, pages: Sequence[SpecPage]) -> float:
     repeated = sum(count for count in family.names.values() if count > 1) / family.names.total()
     copies = Counter(key for page in family.by_page for key in family.keys_on(page))
     fixed = sum(count for count in copies.values() if count >= max(3, 0.8 * present)) / copies.total()
-    return 3 * repeated - 1.5 - 6 * max(0.0, fixed - 0.5)
+    terse = sum(count for (_, value), count in copies.items() if len(value) < 80) / copies.total()
+    sheet_like = repeated * (1 - fixed) * terse * min(1.0, (copies.total() / present - 1) / 4)
+    return 3 * repeated - 1.5 + 1.5 * sheet_like - 6 * max(0.0, fixed - 0.5)
 
 
 def _knowledge(family: Family, pairs: list[Pair], known_names: Collection[str]) -> float:

@@ -7,13 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from stocktake.induce.specs.runs import Key, Run, SpecPage
-from stocktake.induce.specs.vocabulary import Cue
+from stocktake.induce.specs.vocabulary import Cue, holds_price, kind_of_name
 from stocktake.rules.model import Rule
 from stocktake.rules.pairs.cells import Cell
+from stocktake.rules.pairs.model import IN_TEXT
 
 _NUMBERS = re.compile(r"\d+")
+_DESCRIPTION = re.compile(r"desc|beschr|opis|\brte\b", re.I)
 _MARKS_IN_A_PLACE = 3
 _FEWEST_TO_TELL_CONSTANT = 3
 
@@ -25,6 +28,7 @@ class Family:
     constant: bool  # The same words stand on nearly every page.
     runs: list[Run] = field(default_factory=list)
     evidence: dict[str, float] = field(default_factory=dict)  # Log-odds of being the specification, by source.
+    home: str = ""  # The id or class of the block that it stands in.
     rule: Rule | None = None  # The rule that found the runs, if one did.
 
     @property
@@ -43,6 +47,14 @@ class Family:
         """On how many pages each name stands."""
         return Counter(name for page in self.by_page for name in {name for name, _ in self.keys_on(page)})
 
+    @cached_property
+    def is_prose(self) -> bool:
+        """Lines that someone typed into the description, not a block that the template fills."""
+        run = self.runs[0]
+        around = islice((run.container, *run.container.ancestors()), 5)
+        marks = (f"{cell.get('id')} {cell.get('class')}" for cell in around)
+        return run.reading.layout in IN_TEXT and any(map(_DESCRIPTION.search, marks))
+
     def keys_on(self, page: SpecPage) -> frozenset[Key]:
         return frozenset().union(*(run.keys for run in self.by_page.get(page, ())))
 
@@ -56,9 +68,15 @@ def gather_families(runs: Sequence[Run], page_count: int, places: Places) -> lis
         place = place_of[run]
         constant = copies[run.keys] >= max(_FEWEST_TO_TELL_CONSTANT, 0.8 * pages_at[place], 0.3 * page_count)
         constant |= page_count == 2 == copies[run.keys]
-        key = (place, run.cue, constant)
-        families.setdefault(key, Family(place, run.cue, constant)).runs.append(run)
+        key = (place, run.cue, constant, _is_foreign(run))
+        families.setdefault(key, Family(place, run.cue, constant, home=places.home(run.container))).runs.append(run)
     return list(families.values())
+
+
+def _is_foreign(run: Run) -> bool:
+    """Prices or contact details, which must not be judged together with a specification in the same markup."""
+    foreign = sum(kind_of_name(pair.name) == "foreign" or holds_price(pair.value[:30]) for pair in run.pairs)
+    return 3 * foreign > 2 * len(run.pairs)
 
 
 class Places:
@@ -81,6 +99,10 @@ class Places:
 
     def mark(self, cell: Cell) -> str:
         return next((mark for mark in self._marks_of(cell) if mark in self._stable), "")
+
+    def home(self, container: Cell) -> str:
+        around = (container, *container.ancestors()) if container.tag == "div" else container.ancestors()
+        return next(filter(None, (self.mark(cell) for cell in around if cell.tag not in ("body", "html"))), "")
 
     def of(self, container: Cell) -> tuple[str, ...]:
         steps = [f"{container.tag} {self.mark(container)}"]

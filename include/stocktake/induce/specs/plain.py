@@ -72,7 +72,7 @@ def _rows(examples: Examples) -> Iterator[Form]:
     names = [pair.name_cell for _, pair in examples if pair.name_cell and pair.name_cell.parent is pair.row]
     values = [cell for _, pair in examples for cell in pair.value_cells]
     for step in shared_steps(rows):
-        row = f".//{step}" if "[" in step else "*/" * (max(depths) - 1) + step
+        row = f".//{step}" if step not in ("div", "span") else "*/" * (max(depths) - 1) + step
         if len(names) == len(examples) and all(pair.value_cells for _, pair in examples):
             name_step, value_step = next(shared_steps(names), ""), next(shared_steps(values), "")
             if name_step and value_step and name_step != value_step and ("[" in name_step) == ("[" in value_step):
@@ -84,7 +84,7 @@ def _rows(examples: Examples) -> Iterator[Form]:
             yield row, "*[1]", "*[1]/following-sibling::node()"
 
 
-def shared_steps(cells: Sequence[Cell]) -> Iterator[str]:
+def shared_steps(cells: Sequence[Cell], most: int = _MOST_CLASSES) -> Iterator[str]:
     """Steps that select all of these elements: by a class, by a disjunction of classes, and by the tag alone."""
     tags = {tag_of(cell) for cell in cells}
     if len(tags) != 1:
@@ -92,7 +92,7 @@ def shared_steps(cells: Sequence[Cell]) -> Iterator[str]:
     tag = tags.pop()
     left = [{test: cost for test, cost in tests_for(cell) if cost < steps.STYLING} for cell in cells[:300]]
     chosen: list[str] = []
-    while left and all(left) and len(chosen) < _MOST_CLASSES:
+    while left and all(left) and len(chosen) < most:
         counts = Counter(test for tests in left for test in tests)
         chosen.append(max(counts, key=lambda test: (counts[test], -len(test))))
         left = [tests for tests in left if chosen[-1] not in tests]
@@ -102,14 +102,13 @@ def shared_steps(cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _sections(examples: Examples) -> Iterator[str]:
-    run, pair = next((run, pair) for run, pair in examples if pair.section)
+    run = next(run for run, pair in examples if pair.section)
     if run.reading.layout == "table":
         yield from _ONE_CELL_ROWS
         return
-    heading = next((cell for cell in run.container.children if cell.text.rstrip(": ") == pair.section), None)
-    if heading is not None:
-        for step in shared_steps([heading]):
-            yield f"preceding-sibling::{step}[1]"
+    titles = {pair.section for _, pair in examples}
+    for step in shared_steps([cell for cell in run.container.children if cell.text.rstrip(": ") in titles], most=1):
+        yield f"preceding-sibling::{step}[1]"
 
 
 def block_section_rule(runs: Sequence[Run]) -> Rule | None:
@@ -119,16 +118,17 @@ def block_section_rule(runs: Sequence[Run]) -> Rule | None:
         titles.setdefault(run.page, set()).update(text for text, _ in run.headings[:1])
     if 5 * sum(len(found) > 1 for found in titles.values()) < len(titles):
         return None
-    ways = Counter(_way_to_heading(run) for run in runs if run.headings)
+    headed = [run for run in runs if run.headings]
+    tag = Counter(run.headings[0][1].tag for run in headed).most_common(1)[0][0]
+    headed = [run for run in headed if run.headings[0][1].tag == tag]
+    step = next(shared_steps([run.headings[0][1] for run in headed], most=1))
+    ways = Counter(_way_to_heading(run, step) for run in headed)
     return part("section", ways.most_common(1)[0][0])
 
 
-def _way_to_heading(run: Run) -> str:
+def _way_to_heading(run: Run, step: str) -> str:
     heading = run.headings[0][1]
     if heading.parent is None or heading.parent is run.container:
         return tag_of(heading)
-    step = next(shared_steps([heading]))
     levels = len(path_between(heading.parent, run.container))
-    if step == "div":
-        return "../" * (levels - 1) + "preceding-sibling::div[1]"
-    return f"ancestor-or-self::*[position() <= {levels + 1}][preceding-sibling::{step}][1]/preceding-sibling::{step}[1]"
+    return "../" * (levels - 1) + f"preceding-sibling::{step}[1]"

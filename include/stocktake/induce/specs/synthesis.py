@@ -67,6 +67,8 @@ def _is_beside(family: Family, lead: Family) -> bool:
     if family.runs[0].recipe != lead.runs[0].recipe:
         return False
     shared = [(run, other) for run in family.runs[:10] for other in lead.by_page.get(run.page, ())]
+    if family.home and family.home == lead.home:
+        return True
     if not shared:
         return style_of(family.runs[0]) == style_of(lead.runs[0])
     return family.place == lead.place or any(in_area_of(run, other) for run, other in shared)
@@ -94,18 +96,22 @@ def _rule(trial: Trial, contest: Contest, runs: list[Run], mode: Mode) -> Rule:
     return Rule("specs", (xpath(trial.anchor.xpath),), children, mode=mode, confidence=confidence)
 
 
+def _by_block(rule: CompiledRule, page: SpecPage) -> list[list[Spec]]:
+    return [read_specs([match], page.document) for match in rule.matches(page.document)]
+
+
 def _plainest(general: Rule, trial: Trial, runs: list[Run], pages: Sequence[SpecPage]) -> Rule:
     """The rule in plain XPath, if that reads on every page exactly what the layout reader does."""
     own = _runs_of(trial, runs)
     if not own or own[0].recipe:
         return general
     reference = CompiledRule(general)
-    expected: dict[SpecPage, list[Spec]] = {}
+    expected: dict[SpecPage, list[list[Spec]]] = {}
 
     def agrees(guess: CompiledRule, page: SpecPage) -> bool:
         if page not in expected:
-            expected[page] = read_specs(reference.matches(page.document), page.document)
-        return read_specs(guess.matches(page.document), page.document) == expected[page]
+            expected[page] = _by_block(reference, page)
+        return _by_block(guess, page) == expected[page]
 
     for pairs in plain_pair_rules(own):
         guess = CompiledRule(replace(general, children=(pairs, *general.children[1:])))

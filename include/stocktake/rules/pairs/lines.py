@@ -73,7 +73,7 @@ def pairs_in_line(line: Line, alone: bool) -> list[Pair]:
     pairs = _marked_pairs(line)
     if len(pairs) > 1 or (pairs and pairs[0].declared):
         return pairs
-    return _plain_pairs(line.text, alone) or pairs or _dashed_pair(line.text)
+    return _source_lines(line) or _plain_pairs(line.text, alone) or pairs or _dashed_pair(line.text)
 
 
 def _marked_pairs(line: Line) -> list[Pair]:
@@ -110,6 +110,16 @@ def _joined(line: Line) -> list[tuple[str, Cell | None]]:
         elif text.strip() or pieces:
             pieces.append((text, mark))
     return pieces
+
+
+def _source_lines(line: Line) -> list[Pair]:
+    """Text whose line ends only a stylesheet, or `pre`, shows."""
+    source = "".join(text for text, _ in line.pieces).strip()
+    if "\n" not in source:
+        return []
+    rows = [text for row in source.split("\n") if (text := collapse(row))]
+    pairs = [pair for row in rows if (pair := _split_at_colon(row)) and pair.value]
+    return pairs if len(pairs) > 1 and 3 * len(pairs) >= 2 * len(rows) else []
 
 
 def _plain_pairs(text: str, alone: bool) -> list[Pair]:

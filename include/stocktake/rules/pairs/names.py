@@ -22,6 +22,8 @@ _TOGGLE = re.compile(r"(show|see|read|view) (more|less|all)|more|less|\?", re.I)
 
 def clean_name(text: str) -> str:
     name = text.rstrip(COLONS + _MARKS).lstrip(_MARKS)
+    if name.endswith((" -", " –", " —", "..")):
+        name = name.rstrip(" -–—.")
     if name[:1] in _BULLETS and not name[1:2].isdigit():
         name = name.lstrip(_BULLETS + _MARKS + "\ufe0f")
     return name

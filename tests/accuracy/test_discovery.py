@@ -1,0 +1,50 @@
+"""Floors for URL clustering, pagination and the crawl of the mirror. docs/figures/discovery.md has the figures."""
+
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from stocktake.crawl.discovery.paging import find_paging
+from stocktake.crawl.urls.normal import normalise
+from stocktake.page.document import Document
+from stocktake.page.page import Page
+
+pytestmark = pytest.mark.shared
+
+
+def score(shared, suite):
+    command = [sys.executable, shared / "score.py", suite, "--json", "--command", Path(sys.executable).parent / "stocktake"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_url_clusters(shared):
+    scores = score(shared, "urls")["all"]
+    assert scores["recall"] >= 0.98
+    assert scores["others_rejected"] >= 0.75
+    assert scores["cost"] <= 0.05
+
+
+def test_crawl_of_the_mirror(shared):
+    scores = score(shared, "crawl")["atsurgical"]
+    assert scores["precision"] == 1
+    assert scores["recall"] >= 0.995
+    assert scores["fetches_per_product"] <= 1.15
+
+
+def test_pagination(shared):
+    folder = shared / "data" / "pagination"
+    nexts, rights = [], []
+    for row in map(json.loads, (folder / "gold.jsonl").read_text().splitlines()):
+        body = gzip.decompress((folder / "pages" / f"{row['id']}.html.gz").read_bytes())
+        paging = find_paging(Document(Page(row["id"], row["url"], body, f"text/html; charset={row['encoding']}")))
+        found = set(map(normalise, [*paging.onward, *paging.back]))
+        labelled = {normalise(url) for kind in ("next", "prev", "page") for url in row.get(kind, [])}
+        nexts += [normalise(row["next"][0]) in found] if row.get("next") else []
+        rights += [url in labelled for url in found - {normalise(row["url"])}]
+    print(f"next pages found: {sum(nexts)} of {len(nexts)}; links that are right: {sum(rights)} of {len(rights)}")
+    assert sum(nexts) / len(nexts) >= 0.95
+    assert sum(rights) / len(rights) >= 0.8

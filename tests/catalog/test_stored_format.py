@@ -1,0 +1,19 @@
+"""`format_1/` is a home as version 0.1 wrote it. Never write it anew: add a folder for each later format."""
+
+import shutil
+from pathlib import Path
+
+from stocktake.storage import open_store
+from tests.catalog.helpers import night, product, publish, rows
+
+
+def test_a_home_in_the_first_format_opens_and_carries_on(tmp_path):
+    store = open_store(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "home"))
+    assert rows(store, "SELECT site, day, status FROM runs") == [("shop", night(2), "passed")]
+    assert rows(store, "SELECT other_product_id, matched_by FROM matches WHERE site = 'shop'") == [("x", "user")]
+    assert rows(store, "SELECT s.number, v.options FROM specs s, variants v") == [(5, {"Size": "S"})]
+    publish(store, 3, [product("a", "3"), product("b", "7")])
+    assert rows(store, "SELECT day, product_id, old_price, new_price FROM changes WHERE change = 'price' ORDER BY 1") == [
+        (night(2), "a", 1, 2),
+        (night(3), "a", 2, 3),
+    ]

@@ -1,0 +1,107 @@
+from decimal import Decimal
+
+import pytest
+
+from stocktake.errors import InputError
+from stocktake.extract.product import Extractor
+from stocktake.induce.fields.anchors import is_generated
+from stocktake.induce.fields.rules import induce_field_rules, rules_for_examples
+from stocktake.rules.model import RuleSet
+from tests.fields.pages import BUY, json_ld, page, teasers
+
+
+def product(n, state="plain", stated=None, build="1x9k2"):
+    offer = {
+        "plain": f'<span class="amount">{n}.099,50 €</span>',
+        "sale": f'<span class="amount"><s>{n + 1}.000,00 €</s></span> <b class="deal">{n}.099,50 €</b>',
+        "range": f'<span class="amount">{n}.099,50 €</span> – <span class="amount">{n + 2}.000,00 €</span>',
+        "sold out": "",
+    }[state]
+    stock = '<p class="stock">Sold out</p>' if state == "sold out" else BUY
+    body = (
+        f'<div class="gallery"><img src="/i/{n}.jpg" alt="Lamp {n}"></div><div class="css-{build} pricing">{offer}</div>'
+        f"{stock}<ul>{'<li>New</li>' * (n % 3)}<li>Item no.: L-{n}</li><li>Ships in {n + 1} days or less</li></ul>"
+        f'<div class="description"><p>Lamp number {n} has a steel arm and a linen shade, and lights any desk.</p></div>'
+    )
+    trail = f'<div class="breadcrumb"><a href="/">Home</a> / <a href="/c/{n % 2}">Room {n % 2}</a> / Lamp {n}</div>'
+    head = json_ld(name=f"Lamp {n}", offers={"price": stated, "priceCurrency": "EUR"}) if stated else ""
+    return page(body, head, f"Lamp {n}", trail, teasers(("4,50 €", "31,00 €")), f"https://shop.example/p/{n}", "de")
+
+
+def read(rules, document):
+    return Extractor(RuleSet(tuple(rules))).extract(document.page)
+
+
+@pytest.fixture(scope="module")
+def rules():
+    """Learnt from plain pages only."""
+    pages = [product(n) for n in range(1, 13)]
+    return induce_field_rules(pages[:4], pages)
+
+
+def test_every_field_gets_a_rule(rules):
+    record = read(rules, product(41))
+    assert (record.name, record.sku, record.price, record.currency) == ("Lamp 41", "L-41", Decimal("41099.50"), "EUR")
+    assert (record.availability, record.breadcrumbs, record.regular_price) == ("InStock", ["Room 1"], None)
+    assert record.images == ["https://shop.example/i/41.jpg"]
+    assert record.description.startswith("Lamp number 41 has")
+
+
+def test_rules_hold_in_states_that_were_never_seen(rules):
+    sale, ranged, gone = (read(rules, product(41, state)) for state in ("sale", "range", "sold out"))
+    assert (sale.price, sale.regular_price, sale.currency) == (Decimal("41099.50"), 42000, "EUR")
+    assert (ranged.price, ranged.regular_price) == (Decimal("41099.50"), None)
+    assert gone.price is None
+    assert gone.availability != "InStock"
+
+
+def test_rules_outlast_a_new_build(rules):
+    assert read(rules, product(41, build="7qq31")).price == Decimal("41099.50")
+    assert not any("css-" in rule.selectors[0].value for rule in rules)
+
+
+def test_a_rare_state_in_the_pool_is_learnt():
+    pages = [product(n, {37: "sold out", 38: "sale"}.get(n, "plain")) for n in range(1, 61)]
+    rules = induce_field_rules(pages[:4], pages)
+    assert read(rules, product(70, "sold out")).availability == "OutOfStock"
+    assert read(rules, product(70, "sale")).regular_price == 71000
+
+
+def test_markup_that_is_stale_on_some_pages_does_not_become_the_rule():
+    pages = [product(n, "sale", f"{n + 1}000") if n == 38 else product(n, stated=f"{n}099.50") for n in range(1, 61)]
+    rules = induce_field_rules(pages[:4], pages)
+    assert read(rules, product(70, "sale", "71000")).price == Decimal("70099.50")
+
+
+def test_no_pages_give_no_rules():
+    assert induce_field_rules([], []) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "example", "expected"),
+    [("price", "3099.50", Decimal("41099.50")), ("sku", "L-3", "L-41"), ("brand", "Room 1", "Room 1")],
+)
+def test_one_example_gives_a_rule(field, example, expected):
+    rules = rules_for_examples(field, [(product(3), example)], [product(n) for n in range(4, 10)])
+    assert getattr(read(rules, product(41)), field) == expected
+
+
+def test_an_example_can_be_part_of_a_sentence_and_of_a_new_field():
+    rules = rules_for_examples("days", [(product(30), "31")], [product(n) for n in range(4, 10)])
+    assert read(rules, product(41)).custom == {"days": "42"}
+
+
+@pytest.mark.parametrize(("text", "message"), [("777", "not on the page"), ("cheap", "not a possible price")])
+def test_an_example_that_cannot_be_met_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        rules_for_examples("price", [(product(3), text)])
+
+
+@pytest.mark.parametrize("name", ["css-1x9k2", "sc-bdVaJa", "price_1WYvb", "Price_root__x7Yq2", "post-8452", "kXyZaB"])
+def test_generated_names(name):
+    assert is_generated(name)
+
+
+@pytest.mark.parametrize("name", ["price", "product__price--sale", "productTitle", "h1", "tab-description"])
+def test_lasting_names(name):
+    assert not is_generated(name)

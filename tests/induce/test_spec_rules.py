@@ -1,0 +1,119 @@
+"""What the rules look like, and what they survive."""
+
+import lxml.html
+import pytest
+
+from tests.induce.spec_edits import HARMLESS, edited, rename_all_classes
+from tests.induce.spec_shops import LAYOUTS, TD, TH, document, each, extract, learn, page_html, pairs_of, product
+
+SEEN, UNSEEN = [product(n) for n in range(8)], product(30)
+
+
+def rules_for(layout):
+    return learn([document(p, layout(p)) for p in SEEN]).rules
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["magento", "prestashop", "tailwind", "generated-classes", "css-modules", "bare-tables", "shopify-description",
+     "shopify-accordion", "nested-tables", "several-blocks", "dotted-leaders", "flat-grid", "a-list-per-pair"],
+)  # fmt: skip
+def test_rules_survive_harmless_edits(layout):
+    rules, page = rules_for(LAYOUTS[layout]), document(UNSEEN, LAYOUTS[layout](UNSEEN))
+    for name, edit in HARMLESS.items():
+        for seed in range(4):
+            assert pairs_of(extract(rules, edited(page, edit, seed))) == UNSEEN.pairs, (name, seed)
+
+
+@pytest.mark.parametrize("layout", ["prestashop", "shopware", "dotted-leaders"])
+def test_a_fallback_takes_over_when_the_classes_are_gone(layout):
+    rules = rules_for(LAYOUTS[layout])
+    page = edited(document(UNSEEN, LAYOUTS[layout](UNSEEN)), rename_all_classes)
+    assert extract(rules[:1], page) == []
+    assert pairs_of(extract(rules, page)) == UNSEEN.pairs
+
+
+def test_a_regular_layout_gets_three_xpaths_that_run_in_plain_lxml():
+    rule = rules_for(LAYOUTS["magento"])[0]
+    pair = rule.children[0]
+    name, value = (child.selectors[0].value for child in pair.children)
+    root = lxml.html.fromstring(page_html(UNSEEN, LAYOUTS["magento"](UNSEEN)))
+    rows = [row for block in root.xpath(rule.selectors[0].value) for row in block.xpath(pair.selectors[0].value)]
+    assert [(row.xpath(name)[0].text, row.xpath(value)[0].text) for row in rows] == UNSEEN.pairs
+
+
+def test_striped_rows_get_a_disjunction_of_classes():
+    def striped(p):
+        rows = (f'<p class="{("dark", "pale")[n % 2]}"><b>{k}</b><i>{v}</i></p>' for n, (k, v) in enumerate(p.pairs))
+        return f'<div id="specs">{"".join(rows)}</div>'
+
+    rules = rules_for(striped)
+    assert "contains(@class, 'dark') or contains(@class, 'pale')" in rules[0].children[0].selectors[0].value
+    assert pairs_of(extract(rules, document(UNSEEN, striped(UNSEEN)))) == UNSEEN.pairs
+
+
+def test_optional_blocks_do_not_move_a_table_with_no_id_class_or_heading():
+    def shop(p):
+        offer = f"<table>{each(TD, [('Voucher', f'$1{p.number}.00')])}</table>"
+        return f"{offer * (p.number % 3)}<table>{each(TD, p.pairs)}</table>"
+
+    rules = rules_for(shop)
+    for p in map(product, range(30, 33)):
+        assert pairs_of(extract(rules, document(p, shop(p)))) == p.pairs
+
+
+def test_each_template_gets_a_rule():
+    def shop(p):
+        return LAYOUTS["prestashop" if p.number % 3 else "magento"](p)
+
+    rules = rules_for(shop)
+    for p in map(product, range(30, 33)):
+        assert pairs_of(extract(rules, document(p, shop(p)))) == p.pairs
+
+
+def test_pasted_markup_may_differ_from_page_to_page():
+    def shop(p):
+        forms = (f"<table>{each(TD, p.pairs)}</table>", f"<ul>{each('<li>{n}: {v}</li>', p.pairs)}</ul>",
+                 f"<div><p>{each('<b>{n}:</b> {v}', p.pairs, '<br>')}</p></div>")  # fmt: skip
+        return f'<div id="story"><p>Bright and tough.</p>{forms[p.number % 3]}</div>'
+
+    rules = rules_for(shop)
+    for p in map(product, range(30, 33)):
+        assert pairs_of(extract(rules, document(p, shop(p)))) == p.pairs
+
+
+def test_repetition_suffices_in_a_language_that_no_word_list_has():
+    def shop(p):
+        return f"<table>{each(TH, [(name[::-1].lower() + 'qu', value) for name, value in p.pairs])}</table>"
+
+    assert [spec.value for spec in extract(rules_for(shop), document(UNSEEN, shop(UNSEEN)))] == [
+        v for _, v in UNSEEN.pairs
+    ]
+
+
+def test_tiles_with_the_value_on_top_are_turned_round():
+    def tiles(p):
+        pairs = [("Weight", dict(p.pairs)["Weight"]), ("Power", f"{p.number + 2} W"), ("Height", f"{p.number + 9} cm")]
+        return pairs, f'<div class="specs">{each("<div><b>{v}</b><p>{n}</p></div>", pairs)}</div>'
+
+    pairs, block = tiles(UNSEEN)
+    assert pairs_of(extract(rules_for(lambda p: tiles(p)[1]), document(UNSEEN, block))) == pairs
+
+
+def test_remarks_in_the_description_stay_out_beside_a_real_block():
+    def shop(p):
+        remarks = f"<h3>Specification:</h3><ul><li>Gender: Any</li><li>Material: Alloy {p.number}</li></ul>"
+        return f'<div id="tab-description">{remarks}</div>' + (LAYOUTS["woocommerce"](p) if p.number % 2 else "")
+
+    rules = rules_for(shop)
+    assert extract(rules, document(product(30), shop(product(30)))) == []
+    assert pairs_of(extract(rules, document(product(31), shop(product(31))))) == product(31).pairs
+
+
+def test_quotes_in_a_page_stay_text_in_the_xpath():
+    def shop(p):
+        return f"""<h2>Maker's "specs"] | //*[</h2><table>{each(TD, p.pairs)}</table>"""
+
+    rules = rules_for(shop)
+    assert any("concat(" in rule.selectors[0].value for rule in rules)
+    assert pairs_of(extract(rules, document(UNSEEN, shop(UNSEEN)))) == UNSEEN.pairs
