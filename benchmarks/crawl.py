@@ -14,6 +14,7 @@ import time
 from collections import deque
 
 from stocktake.crawl.discovery.bandit import Covering, EpsilonGreedy
+from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.frontier import Frontier
 from stocktake.crawl.discovery.links import Place
@@ -21,7 +22,6 @@ from stocktake.crawl.discovery.memory import Memory, UrlSet
 from stocktake.crawl.discovery.survey import Survey
 from stocktake.crawl.discovery.territory import Territory
 from stocktake.crawl.discovery.visitor import Visitor
-from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.fetch.client import Fetcher
 from stocktake.crawl.fetch.reply import Reply
 from stocktake.crawl.urls.normal import normalise, page_key
@@ -100,7 +100,9 @@ async def fill_frontier(size):
     """A sitemap's worth of product URLs, three of them fetched, then a whole survey: the costliest state."""
     frontier = Frontier()
     for n in range(size):
-        frontier.add(f"https://shop.example/aisle-{n % 500}/stainless-steel-kettle-with-whistle-{n}.html", Place.SITEMAP)
+        frontier.add(
+            f"https://shop.example/aisle-{n % 500}/stainless-steel-kettle-with-whistle-{n}.html", Place.SITEMAP
+        )
     visitor = Visitor(Budget(None, None, Progress()), frontier, None, window=1, follows_links=False)
     for n, entry in zip(range(3), frontier.entries.values(), strict=False):
         body = (

@@ -5,7 +5,6 @@ CPU seconds of that process, so that neither the server nor other work on the ma
 """
 
 import asyncio
-import gzip
 import multiprocessing
 import random
 import resource
@@ -26,9 +25,13 @@ def serve(listener):
 
     chance = random.Random(1)
     words = [chance.randbytes(4).hex() for _ in range(400)]
-    menu = "".join(f'<li class="menu"><a href="/c/{chance.choice(words)}">{chance.choice(words)}</a></li>' for _ in range(700))
+    menu = "".join(
+        f'<li class="menu"><a href="/c/{chance.choice(words)}">{chance.choice(words)}</a></li>' for _ in range(700)
+    )
     start = zlib.compressobj(wbits=31)
-    packed_start = start.compress(f"<!doctype html><html><body><ul>{menu}</ul>".encode()) + start.flush(zlib.Z_SYNC_FLUSH)
+    packed_start = start.compress(f"<!doctype html><html><body><ul>{menu}</ul>".encode()) + start.flush(
+        zlib.Z_SYNC_FLUSH
+    )
 
     async def product(request):
         number = request.match_info["number"]
@@ -96,7 +99,10 @@ def timed(work, *arguments):
 def measure(name, pages, work, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         result, seconds, mib = process.submit(timed, work, *arguments).result()
-    print(f"{pages:>7} pages  {name:<22} {seconds:6.1f} CPU s  {1000 * seconds / pages:5.2f} ms a page  {mib:4.0f} MiB", flush=True)
+    print(
+        f"{pages:>7} pages  {name:<22} {seconds:6.1f} CPU s  {1000 * seconds / pages:5.2f} ms a page  {mib:4.0f} MiB",
+        flush=True,
+    )
     return result
 
 

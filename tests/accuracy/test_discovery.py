@@ -17,7 +17,14 @@ pytestmark = pytest.mark.shared
 
 
 def score(shared, suite):
-    command = [sys.executable, shared / "score.py", suite, "--json", "--command", Path(sys.executable).parent / "stocktake"]
+    command = [
+        sys.executable,
+        shared / "score.py",
+        suite,
+        "--json",
+        "--command",
+        Path(sys.executable).parent / "stocktake",
+    ]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 

@@ -13,7 +13,9 @@ def test_a_home_in_the_first_format_opens_and_carries_on(tmp_path):
     assert rows(store, "SELECT other_product_id, matched_by FROM matches WHERE site = 'shop'") == [("x", "user")]
     assert rows(store, "SELECT s.number, v.options FROM specs s, variants v") == [(5, {"Size": "S"})]
     publish(store, 3, [product("a", "3"), product("b", "7")])
-    assert rows(store, "SELECT day, product_id, old_price, new_price FROM changes WHERE change = 'price' ORDER BY 1") == [
+    assert rows(
+        store, "SELECT day, product_id, old_price, new_price FROM changes WHERE change = 'price' ORDER BY 1"
+    ) == [
         (night(2), "a", 1, 2),
         (night(3), "a", 2, 3),
     ]

@@ -95,7 +95,9 @@ def test_variant_pages_are_named_but_not_fetched():
 )
 def test_the_id_is_the_part_of_the_url_that_identifies(shape, product_id):
     shop = Shop(size=12, **shape)
-    assert {product.url: product.product_id for product in shop.discover().products}[shop.url(shop.items[0])] == product_id
+    assert {product.url: product.product_id for product in shop.discover().products}[
+        shop.url(shop.items[0])
+    ] == product_id
 
 
 def test_canonical_urls_are_fetched_in_place_of_prefixed_ones():

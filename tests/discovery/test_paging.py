@@ -46,4 +46,9 @@ def test_where_links_stand():
     )
     html = f'<nav><a href="/sale">Under €20</a></nav><ul>{cards}</ul><div><a href="/wool"><img src="w.jpg"></a></div>'
     places = {url.rpartition("/")[2]: link.place for url, link in find_links(page(html)).items()}
-    assert [places[name] for name in ("sale", "p0", "brand0", "wool")] == [Place.MENU, Place.CARD, Place.TEXT, Place.TILE]
+    assert [places[name] for name in ("sale", "p0", "brand0", "wool")] == [
+        Place.MENU,
+        Place.CARD,
+        Place.TEXT,
+        Place.TILE,
+    ]

@@ -29,7 +29,10 @@ OFFERS = {
     "unit price": (f'<p class="price">£118.00 / kg</p>{PRICE}', None),
     "hidden": (f'<p class="price" style="display:none">£10.00</p>{PRICE}', None),
     "before tax": ('<p class="price">£49.17 ex. VAT</p><p class="price">£59.00 inc. VAT</p>', None),
-    "bulk prices": (f"{PRICE}<table><tr><td>10+</td><td>£55.00</td></tr><tr><td>50+</td><td>£50.00</td></tr></table>", None),
+    "bulk prices": (
+        f"{PRICE}<table><tr><td>10+</td><td>£55.00</td></tr><tr><td>50+</td><td>£50.00</td></tr></table>",
+        None,
+    ),
     "add-on": (f"{PRICE}<label><input type=checkbox> Gift wrap +£3.00</label>", None),
 }
 
@@ -55,7 +58,9 @@ def test_a_stylesheet_can_strike_a_price(renderer):
 
 
 def test_a_stylesheet_can_hide_a_price_and_a_message(renderer):
-    document = page(f'<p class="price a">£9.00</p><p class="a">Sold out</p>{PRICE}{BUY}', "<style>.a{display:none}</style>")
+    document = page(
+        f'<p class="price a">£9.00</p><p class="a">Sold out</p>{PRICE}{BUY}', "<style>.a{display:none}</style>"
+    )
     renderer.render(document)
     record = judge_fields(document)
     assert (record.price, record.availability) == (59, "InStock")
@@ -70,8 +75,14 @@ MARKUP = {
         json_ld(sku="H-1", offers={"priceSpecification": [{"price": 79, "priceType": "ListPrice"}, OFFER]}),
         "",
     ),
-    "group": (json_ld(**{"@type": "ProductGroup", "hasVariant": [{"@type": "Product", "offers": OFFER | {"sku": "H-1"}}]}), ""),
-    "another product first": (json_ld(name="Spare Bulb", sku="B", offers={"price": 2}) + json_ld(sku="H-1", offers=OFFER), ""),
+    "group": (
+        json_ld(**{"@type": "ProductGroup", "hasVariant": [{"@type": "Product", "offers": OFFER | {"sku": "H-1"}}]}),
+        "",
+    ),
+    "another product first": (
+        json_ld(name="Spare Bulb", sku="B", offers={"price": 2}) + json_ld(sku="H-1", offers=OFFER),
+        "",
+    ),
     "microdata": (
         "",
         '<div itemscope itemtype="http://schema.org/Product"><meta itemprop="sku" content="H-1">'
@@ -88,7 +99,10 @@ MARKUP = {
         '<meta property="product:retailer_item_id" content="H-1">',
         "",
     ),
-    "next.js": ("", '<script id="__NEXT_DATA__" type="application/json">' + STATE % '{"value":59,"currency":"GBP"}' + "</script>"),
+    "next.js": (
+        "",
+        '<script id="__NEXT_DATA__" type="application/json">' + STATE % '{"value":59,"currency":"GBP"}' + "</script>",
+    ),
     "a script's state": ("", "<script>window.__STATE__ = " + STATE % "59,currency:'GBP'" + ";</script>"),
     "shopify": (
         "",
@@ -208,7 +222,10 @@ def test_breadcrumbs_leave_out_the_home_page_and_the_product(trail):
 
 
 def test_the_description_is_clean_text():
-    first, second = "A steel arm holds a linen shade over the desk, at any angle.", "It takes one bulb & lasts for years."
+    first, second = (
+        "A steel arm holds a linen shade over the desk, at any angle.",
+        "It takes one bulb & lasts for years.",
+    )
     block = f'<div class="description"><h2>Description</h2><p>{first}</p><script>x()</script><p>{second}</p></div>'
     assert judge_fields(page(PRICE + BUY + block)).description == f"{first}\n{second}"
     stated = json_ld(description=f"&lt;p&gt;{first}&lt;/p&gt;&lt;p&gt;{second}&lt;/p&gt;")

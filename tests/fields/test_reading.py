@@ -71,7 +71,10 @@ def test_a_bad_json_path_is_refused():
 @pytest.mark.parametrize(
     ("description", "pairs"),
     [
-        ("A fine lamp. Weight: 1.5 kg. Colour – deep blue\nOrigin: Spain", [("Weight", "1.5 kg"), ("Colour", "deep blue")]),
+        (
+            "A fine lamp. Weight: 1.5 kg. Colour – deep blue\nOrigin: Spain",
+            [("Weight", "1.5 kg"), ("Colour", "deep blue")],
+        ),
         ("Colour: red, white, Weight: 2 kg, Origin: Spain", [("Colour", "red, white"), ("Weight", "2 kg")]),
         ("With a net weight of 540 g it travels well.", [("net weight", "540 g")]),
         ("Aspect ratio: 16:9", [("Aspect ratio", "16:9")]),

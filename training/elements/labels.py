@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from stocktake.extract.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
-from stocktake.induce.fields.content import repeats
 from stocktake.extract.readers.text import without_product
+from stocktake.induce.fields.content import repeats
 from stocktake.induce.fields.elements import CLASSES
 from stocktake.induce.fields.evidence import Evidence
 from stocktake.induce.fields.hints import HINT

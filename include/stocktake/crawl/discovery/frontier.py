@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from functools import lru_cache
-from stocktake.crawl.urls.identifiers import lookups
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.links import Place
 from stocktake.crawl.urls.clusters import UrlClusters
+from stocktake.crawl.urls.identifiers import lookups
 from stocktake.crawl.urls.normal import page_key
 
 _RECLUSTER = 1.25  # Patterns are worked out again once there are this many times the URLs.
@@ -85,7 +85,9 @@ class Frontier:
         for kind, item in lookups(entry.url).items():
             if kind == "path":  # The same path has the same slug.
                 continue
-            other = self._first_with.setdefault(hash(item), entry) if kind == item[0] else self._first_with.get(hash(item))
+            other = (
+                self._first_with.setdefault(hash(item), entry) if kind == item[0] else self._first_with.get(hash(item))
+            )
             if other and other is not entry:
                 entry.shared, other.shared = _with(entry.shared, kind), _with(other.shared, item[0])
 

@@ -7,15 +7,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
 
 from stocktake.crawl.discovery.duplicates import Product
-from stocktake.crawl.discovery.frontier import Entry, Frontier
+from stocktake.crawl.discovery.frontier import Entry
 from stocktake.crawl.urls.identifiers import Identifier, identifiers, lookups
-from stocktake.crawl.urls.normal import name_of, page_key, split_url
+from stocktake.crawl.urls.normal import name_of, split_url
 
 _PROOFS = 3  # Pairs of URLs that must have agreed, with none against.
-
 
 
 class Twins:

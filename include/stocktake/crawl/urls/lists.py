@@ -63,7 +63,10 @@ def _url_in(cell: str) -> str | None:
 
 
 def _text_rows(content: bytes, name: str) -> list[list[str]]:
-    if content[:200].count(0) > len(content[:200]) / 4 and content[:2] not in {b"\xff\xfe", b"\xfe\xff"}:  # UTF-16 with no mark.
+    if content[:200].count(0) > len(content[:200]) / 4 and content[:2] not in {
+        b"\xff\xfe",
+        b"\xfe\xff",
+    }:  # UTF-16 with no mark.
         text = content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
     else:
         text = decode(content)
