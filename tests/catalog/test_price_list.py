@@ -31,7 +31,8 @@ def test_lists_as_people_save_them(tmp_path, text, encoding):
 
 
 def test_odd_rows_are_reported_and_other_columns_are_specifications(tmp_path):
-    text = "name,price,sale price,ean,stock,Weight\nA,$12,9,123,0,1 kg\nB,#DIV/0!,,,7,\nB,#DIV/0!,,,7,\n,3,,,,\nSpare parts"
+    text = "name,price,sale price,ean,stock,Weight\nA,$12,9,123,0,1 kg\n"
+    text += "B,#DIV/0!,,,7,\nB,#DIV/0!,,,7,\n,3,,,,\nSpare parts"
     records, notes = read(tmp_path, text, currency="CAD")
     assert [(r.price, r.regular_price, r.currency, r.availability) for r in records.values()] == [
         (9, 12, "CAD", "OutOfStock"),

@@ -171,7 +171,7 @@ class Shop:
             path = path.removeprefix("/fr")
         if found := re.search(r"/page/(\d+)|_p(\d+)(?=\.html)", path):
             path, query["page"] = path.replace(found[0], ""), found[1] or found[2]
-        query |= {name: value for name, value in re.findall(r"/(\w+)-is-(\w+)", path)}
+        query |= dict(re.findall(r"/(\w+)-is-(\w+)", path))
         path = re.sub(r"/\w+-is-\w+", "", path).rstrip("/")
         key = path, frozenset((name, value) for name, value in query.items() if name in self._names)
         return *self._routes.get(key, ("other", path)), query

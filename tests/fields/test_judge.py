@@ -214,7 +214,8 @@ def test_codes_that_are_none():
     "trail",
     [
         '<div><a href="/">Home</a> › <a href="/c">Lamps</a> › <a href="/c/d">Desk / Table</a> › Halden Desk Lamp</div>',
-        '<ol class="breadcrumb"><li><a href="/">Yard</a><li><a href="/c">Lamps</a><li><a href="/d">Desk / Table</a></ol>',
+        '<ol class="breadcrumb"><li><a href="/">Yard</a><li><a href="/c">Lamps</a><li>'
+        '<a href="/d">Desk / Table</a></ol>',
     ],
 )
 def test_breadcrumbs_leave_out_the_home_page_and_the_product(trail):

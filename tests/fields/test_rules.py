@@ -19,7 +19,8 @@ def product(n, state="plain", stated=None, build="1x9k2"):
     }[state]
     stock = '<p class="stock">Sold out</p>' if state == "sold out" else BUY
     body = (
-        f'<div class="gallery"><img src="/i/{n}.jpg" alt="Lamp {n}"></div><div class="css-{build} pricing">{offer}</div>'
+        f'<div class="gallery"><img src="/i/{n}.jpg" alt="Lamp {n}"></div>'
+        f'<div class="css-{build} pricing">{offer}</div>'
         f"{stock}<ul>{'<li>New</li>' * (n % 3)}<li>Item no.: L-{n}</li><li>Ships in {n + 1} days or less</li></ul>"
         f'<div class="description"><p>Lamp number {n} has a steel arm and a linen shade, and lights any desk.</p></div>'
     )

@@ -90,7 +90,8 @@ LAYOUTS = {
         '</ul><div id="tab-additional_information" style="display:none"><h2>Additional information</h2>'
         '<table class="woocommerce-product-attributes shop_attributes">'
         + each(
-            '<tr class="item--{i}"><th class="label">{n}</th><td class="value"><p><a href="/t/{i}">{v}</a></p></td></tr>',
+            '<tr class="item--{i}"><th class="label">{n}</th><td class="value"><p>'
+            '<a href="/t/{i}">{v}</a></p></td></tr>',
             p.pairs,
         )
         + "</table></div>"
@@ -123,8 +124,10 @@ LAYOUTS = {
     "bitrix-hints": lambda p: (
         '<table class="props_list">'
         + each(
-            '<tr><td class="char_name"><div class="props_item"><span>{n}</span><div class="hint"><span class="icon"><i>?</i>'
-            '</span><div class="tooltip">As measured by the maker.</div></div></div></td><td class="char_value">{v}</td></tr>',
+            '<tr><td class="char_name"><div class="props_item"><span>{n}</span><div class="hint">'
+            '<span class="icon"><i>?</i>'
+            '</span><div class="tooltip">As measured by the maker.</div></div></div></td>'
+            '<td class="char_value">{v}</td></tr>',
             p.pairs,
         )
         + "</table>"
@@ -156,14 +159,17 @@ LAYOUTS = {
         f'<div class="product__accordion"><details id="Details-a{p.number}"><summary>'
         '<h2 class="accordion__title">Specifications</h2></summary><div class="accordion__content rte"><p>'
         + each("<strong>{n}:</strong> {v}", p.pairs, "<br>")
-        + '</p></div></details></div><div class="product__accordion"><details><summary><h2 class="accordion__title">Shipping'
-        '</h2></summary><div class="accordion__content rte"><p><strong>UK:</strong> 2 days<br><strong>EU:</strong> 5 days'
+        + '</p></div></details></div><div class="product__accordion"><details><summary>'
+        '<h2 class="accordion__title">Shipping'
+        '</h2></summary><div class="accordion__content rte"><p><strong>UK:</strong> 2 days<br>'
+        "<strong>EU:</strong> 5 days"
         "</p></div></details></div>"
     ),
     "marketplace-bullets": lambda p: (
         '<div id="detailBullets_feature_div"><h2>Product details</h2><ul class="a-list">'
         + each(
-            '<li><span class="a-list-item"><span class="a-text-bold">{n} \u200f : \u200e</span> <span>{v}</span></span></li>',
+            '<li><span class="a-list-item">'
+            '<span class="a-text-bold">{n} \u200f : \u200e</span> <span>{v}</span></span></li>',
             p.pairs,
         )
         + "</ul></div>"
@@ -200,7 +206,8 @@ LAYOUTS = {
         '<table width="100%"><tr><td width="150"><font size="1">Our shop is open all year.</font>'
         "</td><td><table>"
         + each(
-            '<tr><td><table><tr><td width="200"><font><b>{n}</b></font></td><td><font>{v}</font></td></tr></table></td></tr>',
+            '<tr><td><table><tr><td width="200"><font><b>{n}</b></font></td><td><font>{v}</font>'
+            "</td></tr></table></td></tr>",
             p.pairs,
         )
         + "</table></td></tr></table>"
@@ -249,7 +256,8 @@ LAYOUTS = {
     ),
     "accordion-groups": lambda p: grouped(
         p,
-        '<div class="fold"><button class="fold-head">{s}</button><div class="fold-body" hidden><ul>{rows}</ul></div></div>',
+        '<div class="fold"><button class="fold-head">{s}</button><div class="fold-body" hidden>'
+        "<ul>{rows}</ul></div></div>",
         "<li><span>{n}</span><span>{v}</span></li>",
     ),
     "list-with-headings": lambda p: (
@@ -318,7 +326,8 @@ def look_alikes(p):
     rng = random.Random(p.number)
     others = [product(p.number + step) for step in (50, 51, 52)]
     reviews = "".join(
-        f'<div class="review"><p><b>By:</b> {rng.choice(["Ann", "Bo", "Cy"])} {rng.randint(1, 99)}</p><dl><dt>Quality</dt>'
+        f'<div class="review"><p>'
+        f"<b>By:</b> {rng.choice(['Ann', 'Bo', 'Cy'])} {rng.randint(1, 99)}</p><dl><dt>Quality</dt>"
         f"<dd>{rng.randint(1, 5)}/5</dd><dt>Size</dt><dd>{rng.choice(['Small', 'Right'])}</dd></dl></div>"
         for _ in range(rng.randint(0, 4))
     )
@@ -349,7 +358,8 @@ def page_html(p, block, head=""):
     <form><div><label>Strap:</label><select><option>Short</option><option>Long</option></select></div>
     <div><label>Quantity:</label><input value="1"></div><button>Add to cart</button></form></div>
     {block}{look_alikes(p)}</main>
-    <div class="bottom"><dl><dt>Phone</dt><dd>555 0100</dd><dt>Monday</dt><dd>9:00-17:00</dd></dl></div></body></html>"""
+    <div class="bottom"><dl><dt>Phone</dt><dd>555 0100</dd><dt>Monday</dt><dd>9:00-17:00</dd></dl></div>
+    </body></html>"""
 
 
 def document(p, block, head=""):

@@ -23,7 +23,7 @@ EMBEDDED = {
     + json.dumps({"@type": "Product", "additionalProperty": entries(p.pairs)})
     + "</script>",
     "groups": lambda p: next_data({
-        "product": {"specifications": [{"title": s, "items": entries(pairs, "label")} for s, pairs in p.groups.items()]},
+        "product": {"specifications": [{"title": s, "items": entries(rows, "label")} for s, rows in p.groups.items()]},
         "related": [{"specifications": entries(product(p.number + 9).pairs)}],
         "options": [{"name": "Strap", "values": ["Short", "Long"]}],
     }),

@@ -38,5 +38,5 @@ def _shape(document: Document) -> frozenset[str]:
     for element in document.root.iter("*"):
         parent = element.getparent()
         mark = (element.get("class") or element.get("id") or "").split(None, 1)
-        kinds.add(f"{'' if parent is None else parent.tag}>{element.tag}.{mark[0] if mark else ''}")
+        kinds.add(f"{'' if parent is None else str(parent.tag)}>{element.tag!s}.{mark[0] if mark else ''}")
     return frozenset(_NUMBERS.sub("", kind) for kind in kinds)

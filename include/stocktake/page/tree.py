@@ -163,7 +163,8 @@ def parse_lxml(html: str) -> HtmlElement:
 def _gather_body(root: HtmlElement) -> None:
     """Browsers put all content in the body. libxml2 leaves HTML5 elements in the head, and what follows </html> out."""
     head = root.find("head")
-    early = list(dropwhile(lambda element: element.tag in _HEAD_TAGS, [] if head is None else head))
+    in_head = [] if head is None else list(head)
+    early = list(dropwhile(lambda element: element.tag in _HEAD_TAGS, in_head))
     late = list(root.itersiblings("html"))
     if early or late:
         body = root.find("body")

@@ -33,6 +33,8 @@ def self_contained(html: str, unknown: Sequence[str]) -> bytes:
             if name.startswith("on") or "//" in value:
                 del element.attrib[name]
     policy = {"http-equiv": "Content-Security-Policy", "content": "default-src 'none'; style-src 'unsafe-inline'"}
-    root.head[:0] = [builder.META(charset="utf-8"), builder.META(policy), builder.STYLE(_STYLE)]
-    root.body[:0] = [builder.P({"class": "unknown"}, f"Unknown, not passed: {says}.") for says in unknown]
+    head, body = root.head, root.body
+    assert head is not None and body is not None
+    head[:0] = [builder.META(charset="utf-8"), builder.META(policy), builder.STYLE(_STYLE)]
+    body[:0] = [builder.P({"class": "unknown"}, f"Unknown, not passed: {says}.") for says in unknown]
     return lxml.html.tostring(root, doctype="<!DOCTYPE html>", encoding="utf-8")

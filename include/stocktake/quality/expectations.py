@@ -45,7 +45,8 @@ def judge(checks: Sequence[Check], site: str, run_name: str) -> dict[str, bytes]
         backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": folder}
         builder = {"class_name": "DefaultSiteIndexBuilder"}
         config: Any = {"class_name": "SiteBuilder", "store_backend": backend, "site_index_builder": builder}
-        context.add_data_docs_site("stocktake", {**config, "show_how_to_buttons": False})
+        config["show_how_to_buttons"] = False
+        context.add_data_docs_site("stocktake", config)
         context.build_data_docs()
         unknown = list(dict.fromkeys(check.says for check in checks if check.value is None))
         return {

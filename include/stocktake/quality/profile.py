@@ -66,7 +66,8 @@ def profile_records(files: Sequence[Path], custom_fields: Sequence[str] = ()) ->
             filled, items = products.aggregate(f"count(*) FILTER (size_{n} > 0), sum(size_{n})").fetchall()[0]
             values = {row["product_id"]: _kept_value(name, row, row[f"size_{n}"]) for row in panel}
             fields[name] = FieldProfile(filled, totals[2], values, int(items or 0))
-    return Profile(*totals, fields)
+    pages, errors, product_count, first_error = totals
+    return Profile(pages, errors, product_count, first_error, fields)
 
 
 def _kept_value(name: str, row: dict[str, Any], size: int) -> Any:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from dataclasses import field as default
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -26,9 +27,9 @@ _ATTRIBUTE_OR_TEXT = re.compile(r"/(?:@[\w:-]+|text\(\)(?:\[[^\]]*\])*)$")
 class Finding:
     field: str
     value: Any
-    rules: list[Rule] = field(default_factory=list)  # Those that gave the value.
-    elements: list[HtmlElement] = field(default_factory=list)
-    why_none: list[str] = field(default_factory=list)
+    rules: list[Rule] = default(default_factory=list)  # Those that gave the value.
+    elements: list[HtmlElement] = default(default_factory=list)
+    why_none: list[str] = default(default_factory=list)
 
 
 def explain(document: Document, rules: RuleSet, currency: str | None = None) -> tuple[Record, list[Finding]]:

@@ -10,7 +10,7 @@ from stocktake.rules.model import Rule, RuleSet, Selector
 
 
 def rule_lines(rule: Rule, depth: int = 0) -> Iterator[str]:
-    marks = [rule.origin] * (rule.origin != "induced") + [rule.mode] * (rule.mode != "fallback")
+    marks: list[str] = [str(rule.origin)] * (rule.origin != "induced") + [str(rule.mode)] * (rule.mode != "fallback")
     marks += [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in rule.options.items()]
     said = f"  ({', '.join(marks)})" if marks else ""
     yield f"{'  ' * depth}{rule.field}: {selectors_text(rule.selectors)}{said}"

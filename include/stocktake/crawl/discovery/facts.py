@@ -68,7 +68,7 @@ class FactReader:
         )
 
     def _marks(self, document: Document) -> int:
-        kinds = {(element.tag, element.get("class") or "") for element in islice(document.root.iter(), 20_000)}
+        kinds = {(str(element.tag), element.get("class") or "") for element in islice(document.root.iter(), 20_000)}
         names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
         marks = 0
         for name in sorted(names):

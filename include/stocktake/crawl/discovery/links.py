@@ -60,7 +60,7 @@ def _absolute(link: str, document: Document) -> str | None:
 
 def _spot_of(anchor: HtmlElement) -> int:
     around = islice(anchor.iterancestors(), 3)
-    names = " ".join(f"{element.tag}.{(element.get('class') or '').strip().partition(' ')[0]}" for element in around)
+    names = " ".join(f"{up.tag!s}.{(up.get('class') or '').strip().partition(' ')[0]}" for up in around)
     return zlib.crc32(re.sub(r"\d", "", names).encode("utf-8", "replace"))
 
 

@@ -22,8 +22,8 @@ class UrlSet:
     def of(cls, urls: Iterable[str]) -> UrlSet:
         return cls(b"".join(map(_digest, urls)))
 
-    def __contains__(self, url: str) -> bool:
-        return bool(self._digests) and _digest(url) in self._digests
+    def __contains__(self, url: object) -> bool:
+        return bool(self._digests) and _digest(str(url)) in self._digests
 
     def __len__(self) -> int:
         return len(self._digests)

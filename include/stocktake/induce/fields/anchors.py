@@ -88,7 +88,7 @@ def paths_to(element: HtmlElement) -> list[Path]:
 
 
 def _tag(element: HtmlElement) -> str:
-    return element.tag if _PLAIN_TAG.fullmatch(element.tag) else "*"
+    return tag if _PLAIN_TAG.fullmatch(tag := str(element.tag)) else "*"
 
 
 def _steps(element: HtmlElement) -> list[Path]:
@@ -124,8 +124,8 @@ def _positional_step(element: HtmlElement) -> str:
     """One parser adds a tbody where another does not, so no path names it."""
     if element.tag == "tbody":
         return ""
-    before = sum(1 for _ in element.itersiblings(element.tag, preceding=True))
-    is_alone = not before and next(element.itersiblings(element.tag), None) is None
+    before = sum(1 for _ in element.itersiblings(str(element.tag), preceding=True))
+    is_alone = not before and next(element.itersiblings(str(element.tag)), None) is None
     return ("//" if element.tag == "tr" else "/") + _tag(element) + ("" if is_alone else f"[{before + 1}]")
 
 

@@ -43,7 +43,7 @@ class Evidence:
         self.document = document
         self.outline = Outline(document)
         self._described = read_json_ld(document) + read_inline(document)
-        names = [product.first("name") for product in self._described if not product.listed and product.first("name")]
+        names = [name for product in self._described if not product.listed and (name := product.first("name"))]
         self.marks = Landmarks(self.outline, names if len(set(names)) <= 2 else [])
         self.elements = Elements(self.marks)
         self.social = read_open_graph(document)
@@ -71,7 +71,7 @@ class Evidence:
         """What a rule that selects this element would give."""
         items = [place.element] if not place.suffix else self.outline.tree.select(place.element, "." + place.suffix)
         if place.pattern:
-            items = [found[1] for text in items if (found := re.search(place.pattern, text))]
+            items = [found[1] for text in items if (found := re.search(place.pattern, str(text)))]
         return FieldReader(self.document, self.outline.tree, place.options).read(name, items)
 
     @cached_property
@@ -124,5 +124,6 @@ class Evidence:
         element = claim.place.element
         if element is None:
             return True
-        part = self.outline.part_of.get(element) or self.outline.part_of.get(element.getparent())
+        parent = element.getparent()
+        part = self.outline.part_of.get(element) or (None if parent is None else self.outline.part_of.get(parent))
         return not part or not self.marks.card_of(part)

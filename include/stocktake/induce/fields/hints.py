@@ -58,7 +58,7 @@ _NAMING_ATTRIBUTES = ("class", "id", "data-testid", "data-test", "data-qa", "dat
 
 def hints_of(element: HtmlElement) -> int:
     """One bit for each hint."""
-    hints = HINT.get(_TAGS.get(element.tag, ""), 0)
+    hints = HINT.get(_TAGS.get(str(element.tag), ""), 0)
     for name, value in element.items():
         if name in _NAMING_ATTRIBUTES:
             hints |= hints_in(value)

@@ -34,7 +34,7 @@ class Part:
                  "link_chars", "links", "parent", "start", "stop", "tag")  # fmt: skip
 
     def __init__(self, element: HtmlElement, parent: Part | None, index: int, start: int) -> None:
-        self.element, self.parent, self.tag = element, parent, element.tag
+        self.element, self.parent, self.tag = element, parent, str(element.tag)
         self.index = self.last = index  # In document order; `last` is that of its last descendant.
         self.start = self.stop = start
         self.depth: int = parent.depth + 1 if parent else 0

@@ -213,6 +213,6 @@ def _selectors(place: Place) -> list[tuple[float, Selector]]:
         paths = [Path(path.cost + 0.5 * int(numbered[1]), path.xpath) for path in paths]
         paths += label_before_text(place.element, int(numbered[1]))
     elif place.suffix.startswith("/@") and place.suffix not in ("/@content", "/@href", "/@value"):
-        paths.append(Path(2, f"//{place.element.tag}{place.suffix}"))
+        paths.append(Path(2, f"//{place.element.tag!s}{place.suffix}"))
     then = [Selector("regex", place.pattern)] if place.pattern else []
     return [(path.cost, xpath(path.xpath, *then)) for path in paths]

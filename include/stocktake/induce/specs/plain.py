@@ -41,7 +41,7 @@ def _commonest(examples: Examples, describe: Callable[[Run, Pair], str | None]) 
 
 
 def _table(examples: Examples) -> Iterator[Form]:
-    name = _commonest(examples, lambda _, pair: pair.name_cell and f"*[{position(pair.name_cell, True)}]")
+    name = _commonest(examples, lambda _, pair: f"*[{position(pair.name_cell, True)}]" if pair.name_cell else None)
     value = _commonest(
         examples, lambda _, pair: f"*[{position(pair.value_cells[0], True)}]" if pair.value_cells else None
     )

@@ -96,7 +96,7 @@ class Sources:
         with suppress(etree.XPathError):
             found: Any = context.xpath(selector.value)  # With lxml's own strings, which know their element.
             for item in found if isinstance(found, list) else []:
-                if etree.iselement(item):
+                if isinstance(item, HtmlElement):
                     yield item, item, None
                 elif hasattr(item, "attrname") and (node := item.getparent()) is not None:
                     yield str(item), node.getparent() if item.is_tail else node, item.attrname
