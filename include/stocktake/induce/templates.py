@@ -10,6 +10,7 @@ from stocktake.page.document import Document
 
 _NUMBERS = re.compile(r"\d+")
 _SAME_TEMPLATE = 0.55
+_OPTIONAL = 0.4
 _ON_EVERY_PAGE = 0.1  # The weight of what all pages share, such as the header and the footer.
 
 
@@ -23,13 +24,20 @@ def cluster_by_template(documents: Sequence[Document]) -> list[int]:
     leaders: list[frozenset[str]] = []
     labels = []
     for shape in shapes:
-        likeness = [(shared + len(shape & leader)) / (shared + len(shape | leader)) for leader in leaders]
+        likeness = [_likeness(shape, leader, shared) for leader in leaders]
         if max(likeness, default=0) < _SAME_TEMPLATE:
             leaders.append(shape)
             likeness.append(1.0)
         labels.append(likeness.index(max(likeness)))
     rank = {label: place for place, (label, _) in enumerate(Counter(labels).most_common())}
     return [rank[label] for label in labels]
+
+
+def _likeness(shape: frozenset[str], other: frozenset[str], shared: float) -> float:
+    """What only one of the two has may be optional blocks. Templates differ where each has what the other lacks."""
+    both = shared + len(shape & other)
+    fewer, more = sorted((len(shape - other), len(other - shape)))
+    return both / (both + 2 * fewer + _OPTIONAL * (more - fewer))
 
 
 def _shape(document: Document) -> frozenset[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from stocktake.rules.pairs import names
@@ -13,6 +14,7 @@ from stocktake.rules.pairs.model import Pair, Reading
 from stocktake.rules.pairs.rows import Read, core_of, split_row
 
 _LONGEST_CONTINUATION = 200
+_GROUP_ELEMENTS = 8  # Searched for a group's first rows.
 
 
 @dataclass(slots=True)
@@ -37,6 +39,7 @@ def read_flow(container: Cell, read: Read) -> Reading | None:
             entries += _of_child(segment, read)
     if not any(isinstance(entry, Pair) for entry in entries):
         return None
+    entries = _without_short_groups(container, entries, read)
     pairs, strays = _assemble(_without_odd_ones(entries))
     if not pairs:
         return None
@@ -71,7 +74,7 @@ def _of_child(child: Cell, read: Read) -> list[Pair | _Other]:
         plain_list = child.tag in ("ul", "ol") and child.size <= names.LONGEST_VALUE and not read(child)
         return [_Other("text" if plain_list else "structure", child)]
     has_colon = ":" in core.raw or "：" in core.raw
-    inner = read(core) if has_colon or len(core.items) > 3 else None
+    inner = read(core) if has_colon or len(core.items) > 2 else None
     if inner and len(inner.pairs) > 1 and (not core.blocky or len(core.items) > 2):
         return [_Other("structure", child)]
     pair = split_row(core, read)
@@ -100,6 +103,31 @@ def _shape(pair: Pair) -> tuple[str, ...]:
         name.tag if name else "",
         "".join(name.look[1].split()[:1]) if name else "",
     )
+
+
+def _without_short_groups(container: Cell, entries: list[Pair | _Other], read: Read) -> list[Pair | _Other]:
+    """A heading over a single row passes for a pair, until the longer groups beside it show what it is."""
+    groups = {
+        entry.source.look: entry.source
+        for entry in entries
+        if isinstance(entry, _Other) and entry.kind == "structure" and isinstance(entry.source, Cell)
+    }
+    if not groups:
+        return entries
+    shapes = {look: _shapes_in(group, read) for look, group in groups.items()}
+
+    def is_group(pair: Pair) -> bool:
+        if pair.row is None or not pair.value_cells:
+            return False
+        child = next((cell for cell in pair.row.ancestors() if cell.parent is container), pair.row)
+        return not shapes.get(child.look, set()).isdisjoint(_shapes_in(pair.row, read))
+
+    return [_Other("structure", e.row) if isinstance(e, Pair) and e.row and is_group(e) else e for e in entries]
+
+
+def _shapes_in(group: Cell, read: Read) -> set[tuple[str, ...]]:
+    readings = (read(cell) for cell in (group, *islice(group.descendants(), _GROUP_ELEMENTS)) if cell.blocky)
+    return {_shape(pair) for reading in readings if reading for pair in reading.pairs[:2] if pair.name_cell}
 
 
 def _without_odd_ones(entries: list[Pair | _Other]) -> list[Pair | _Other]:
