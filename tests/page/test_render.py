@@ -1,4 +1,11 @@
+import signal
+
+import psutil
+import pytest
+
+from stocktake.errors import PageError
 from stocktake.page.document import Document
+from stocktake.page.render import Renderer
 
 PAGE = """<!doctype html><link rel=stylesheet href="/a.css"><link rel=stylesheet href="/gone.css">
 <meta http-equiv=refresh content="0;url=/elsewhere">
@@ -20,3 +27,23 @@ def test_hidden_tabs_have_boxes_once_revealed(renderer):
     assert rendering.box(name) is None
     assert rendering.box(name, revealed=True).y == rendering.box(value, revealed=True).y
     assert [run.text for run in rendering.layout(revealed=True).runs] == ["Name", "Weight", "5 g"]
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_crashed_or_hung_browser_costs_at_most_its_page(fault):
+    page = Document.from_html("<h1>Lamp</h1>")
+    others = set(psutil.Process().children(recursive=True))
+    with Renderer(seconds=8) as renderer:
+        renderer.render(page)
+        browser = [
+            one for one in psutil.Process().children(recursive=True) if one not in others and "chrom" in one.name()
+        ]
+        assert browser
+        for process in browser:
+            process.send_signal(fault)
+        if fault == signal.SIGSTOP:
+            with pytest.raises(PageError, match="more than 8 seconds"):
+                renderer.render(page)
+        assert renderer.render(page).box(page.root.find(".//h1")).width > 0
+    _, alive = psutil.wait_procs(browser, timeout=5)
+    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []

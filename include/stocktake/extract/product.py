@@ -14,6 +14,7 @@ from stocktake.extract.field_value import read_value
 from stocktake.extract.fields import settle
 from stocktake.page.document import Document
 from stocktake.page.page import Page
+from stocktake.page.tree import Parser
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Rule, RuleSet
@@ -39,12 +40,13 @@ class Extractor:
     def __init__(self, rules: RuleSet, currency: str | None = None) -> None:
         self._rules = rules
         self._currency = currency
+        self.parser = rules.parser
         self._known_names = frozenset({*rules.canonical_names, *rules.canonical_names.values()})
         names = dict.fromkeys(rule.field for rule in rules.rules)
         self._fields = [_plan(name, rules.of(name)) for name in names]
 
     def extract(self, page: Page) -> Record:
-        return guarded(page, self.read)
+        return guarded(page, self.read, self.parser)
 
     def read(self, document: Document, trace: Trace | None = None) -> Record:
         record = Record(document.page.source, document.url)
@@ -101,10 +103,10 @@ class Extractor:
             record.custom[field.name] = value
 
 
-def guarded(page: Page, read: Callable[[Document], Record]) -> Record:
+def guarded(page: Page, read: Callable[[Document], Record], parser: Parser = "lxml") -> Record:
     """The page's record. Whatever goes wrong with one page becomes its `error`, and ends nothing else."""
     try:
-        return read(Document(page))
+        return read(Document(page, parser))
     except PageError as error:
         return Record(page.source, page.url, error=str(error))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:

@@ -12,6 +12,7 @@ from stocktake.extract.specs import read_specs
 from stocktake.induce.attributes import attribute_names
 from stocktake.induce.fields.rules import induce_field_rules
 from stocktake.induce.pagetype.rules import induce_page_rules
+from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.induce.sampling import Sampled, Sampler
 from stocktake.induce.specs.rules import SpecRules, induce_spec_rules
 from stocktake.induce.specs.runs import SpecPage
@@ -40,7 +41,8 @@ def induce_rules(
 ) -> RuleSet:
     """Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
     with _rare_collections():
-        return _induce(pages, knowledge, must_include, renderer, stylesheets or pages.stylesheet, progress)
+        rules = _induce(pages, knowledge, must_include, renderer, stylesheets or pages.stylesheet, progress)
+    return with_parser_chosen(rules, pages)
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from lxml.html import HtmlElement
 from stocktake import limits
 from stocktake.errors import PageError
 from stocktake.page.decode import decode
+from stocktake.page.html5_tree import Html5Tree
 from stocktake.page.page import Page
-from stocktake.page.tree import LxmlTree, Tree, parse_lxml
+from stocktake.page.tree import LxmlTree, Parser, Tree, has_controls, parse_lxml, without_controls
 
 if TYPE_CHECKING:
     from stocktake.page.layout import Rendering
@@ -24,13 +25,14 @@ T = TypeVar("T")
 class Document:
     """Raises PageError, when made or when first parsed, for a page that cannot be read."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, parser: Parser = "lxml") -> None:
         if page.error:
             raise PageError(page.error)
         if len(page.body) > limits.DECOMPRESSED_BYTES:
             raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
         self.page = page
         self.url = page.url
+        self._parser = parser
         self.rendering: Rendering | None = None  # Set by the renderer.
         self._cache: dict[Hashable, Any] = {}
 
@@ -50,7 +52,9 @@ class Document:
     @cached_property
     def tree(self) -> Tree:
         """The tree on which rules run."""
-        return LxmlTree(self.root)
+        if self._parser == "lxml" or not self.html or self.html.isspace():
+            return LxmlTree(self.root)
+        return Html5Tree(without_controls(self.html) if has_controls(self.page.body) else self.html)
 
     @cached_property
     def base_url(self) -> str | None:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import dropwhile
-from typing import Any
+from typing import Any, Literal
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -16,6 +16,7 @@ from stocktake import limits
 from stocktake.errors import PageError
 
 Node = Any  # An element of the tree in use.
+Parser = Literal["lxml", "html5"]
 
 UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "head", "svg", "iframe"})
 BLOCK_TAGS = frozenset({
@@ -144,6 +145,14 @@ def xpath_literal(text: str) -> str:
     if '"' not in text:
         return f'"{text}"'
     return "concat(" + ', "\'", '.join(f"'{piece}'" for piece in text.split("'")) + ")"
+
+
+def without_controls(html: str) -> str:
+    return html.encode("utf-8", "replace").translate(_CONTROL_TO_SPACE).decode()
+
+
+def has_controls(body: bytes) -> bool:
+    return body.translate(_CONTROL_TO_SPACE) != body
 
 
 def parse_lxml(html: str) -> HtmlElement:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from stocktake.errors import PageError
-from stocktake.extract.product import Extractor, guarded
+from stocktake.extract.product import Extractor
 from stocktake.pipeline.examples import check_examples
 from stocktake.pipeline.job import Attempt, Job
 from stocktake.pipeline.normal import last_normal
@@ -44,7 +44,7 @@ def witnesses_for(job: Job, files: Sequence[Path], seen: Collection[str], locale
 
 def accuracy_of(job: Job, rules: RuleSet, witnesses: Sequence[Witness]) -> Accuracy:
     extractor = Extractor(rules, job.site.currency)
-    records = [guarded(witness.document.page, extractor.read) for witness in witnesses]
+    records = [extractor.extract(witness.document.page) for witness in witnesses]
     return measure(witnesses, records, job.site.quality.min_evidence)
 
 

@@ -27,7 +27,7 @@ def read_with_rules(page: Page, extractor: Extractor) -> Record:
             _classify(record, document)
         return record
 
-    return guarded(page, read)
+    return guarded(page, read, extractor.parser)
 
 
 def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:

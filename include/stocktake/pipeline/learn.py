@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stocktake.errors import InputError, StocktakeError
+from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.pipeline.examples import with_examples_learnt
 from stocktake.pipeline.gather import collect_pages
 from stocktake.pipeline.job import Attempt, Job
@@ -20,6 +21,7 @@ def learn(job: Job) -> Attempt:
     taught = with_examples_learnt(job, rules)
     if induced or taught != rules:
         reason = how if induced else "learnt from the site file's examples"
+        taught = taught if taught == rules else with_parser_chosen(taught, job.pages)
         version = job.rulebook.add(taught, job.day, reason, replaces=version)
     assert version
     attempt = Attempt(0, version, how, induced)

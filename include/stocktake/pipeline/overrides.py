@@ -23,7 +23,10 @@ def with_overrides(learnt: RuleSet, site: Site) -> RuleSet:
         if rule.options.get(EXAMPLES_OPTION, "") in {"", examples_key(site, rule.field)}
         and (rule.field != "variants" or site.variants.embedded)
     ]
-    return replace(learnt, rules=(*selector_rules(site), *kept), locale=site.locale or learnt.locale)
+    own = selector_rules(site)
+    # The faster parser was compared with lxml on the learnt rules alone.
+    parser = "lxml" if any(rule.selectors for rule in own) else learnt.parser
+    return replace(learnt, rules=(*own, *kept), locale=site.locale or learnt.locale, parser=parser)
 
 
 def selector_rules(site: Site) -> list[Rule]:

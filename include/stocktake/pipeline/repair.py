@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stocktake.errors import InputError
+from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.pipeline.check import accuracy_of, witnesses_for
 from stocktake.pipeline.examples import check_examples, with_examples_learnt
 from stocktake.pipeline.job import Attempt, Job
@@ -85,6 +86,7 @@ def _induced(job: Job, before: Attempt, verdict: Verdict) -> Attempt:
     merged = _merge(old, new, fields, better, old_accuracy) if better else old
     relearnt = _with_examples_holding(job, merged, {str(check.field) for check in verdict.failed})
     changed = better + ["the examples"] * (relearnt != merged)
+    relearnt = with_parser_chosen(relearnt, job.pages) if changed else relearnt
     if not changed or rules_version(relearnt) in job.rulebook.ledger().rejected:
         return Attempt(before.number + 1, before.version, "no new rule scored better", induced=True, improved=False)
     how = f"new rules for {', '.join(changed)}"

@@ -63,6 +63,7 @@ class RuleSet:
     needs_rendering: bool = False  # The data is absent until the page's scripts have run.
     canonical_names: dict[str, str] = default(default_factory=dict)  # The page's name -> the knowledge base's.
     learnt_from: dict[str, Any] = default(default_factory=dict)  # Evidence, as JSON. It never changes extraction.
+    parser: Literal["lxml", "html5"] = "lxml"  # The faster html5, where it was seen to give the same records.
 
     def of(self, field: str) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.field == field)

@@ -77,6 +77,7 @@ class _Reader:
         rule_set = RuleSet(
             tuple(rules),
             locale=self._text(node, ST.locale),
+            parser="html5" if self._text(node, ST.parser) == "html5" else "lxml",
             needs_rendering=self._text(node, ST.needsRendering) in {"true", "1"},
             canonical_names=entries(graph, node, ST.canonicalName),
             learnt_from=entries(graph, node, ST.learntFrom),

@@ -73,6 +73,7 @@ class _Writer:
         graph.add(node, RDFS.label, literal(self.scraper.name))
         graph.add(node, ST.formatVersion, literal(vocabulary.FORMAT_VERSION))
         graph.add(node, ST.locale, None if rules.locale is None else literal(rules.locale))
+        graph.add(node, ST.parser, None if rules.parser == "lxml" else literal(rules.parser))
         graph.add(node, ST.needsRendering, literal(True) if rules.needs_rendering else None)
         if self.scraper.reads_products:
             self._rules(self._product_page(), SC.subfragment, rules.rules, ())
