@@ -3,6 +3,7 @@
 import json
 import tarfile
 import threading
+from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -18,15 +19,12 @@ from stocktake.pipeline.job import today
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.sites.files import load_site
 from stocktake_airflow.local import USER, LocalAirflow
+from tests.airflow.deployment import DAG_FILE, finish
 from tests.pipeline.shops import Nights, query
+from tests.services.databases import find_postgres, postgres
 
 pytestmark = pytest.mark.xdist_group("airflow")
 
-DAG_FILE = """\
-from stocktake_airflow import stocktake_dags
-
-globals().update(stocktake_dags({sites!r}))
-"""
 DOWNSTREAM = """\
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG
@@ -52,13 +50,10 @@ def airflow(folder, tmp_path_factory):
         "STOCKTAKE_HOME": str(folder / "home"),
         "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "10",
     }
-    with LocalAirflow(tmp_path_factory.mktemp("airflow"), dags, environment=settings) as started:
-        yield started
-
-
-def finish(airflow, run):
-    outcome = airflow.wait_for(lambda: airflow.outcome(run), "the run", 400)
-    return outcome, {task["task_id"]: task["state"] for task in airflow.tasks(run)}
+    with ExitStack() as stack:
+        if find_postgres():  # On SQLite, a backfill can crash a busy scheduler.
+            settings["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = stack.enter_context(postgres())
+        yield stack.enter_context(LocalAirflow(tmp_path_factory.mktemp("airflow"), dags, environment=settings))
 
 
 def test_a_shop_is_learnt_repaired_and_kept_when_repair_is_impossible(airflow, folder):

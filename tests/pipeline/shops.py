@@ -10,6 +10,8 @@ from stocktake.cli import main
 from stocktake.pipeline.job import today
 from stocktake.storage import open_store
 
+DAY = timedelta(days=1)
+
 
 def query(home, sql, *parameters):
     with duckdb.connect(str(open_store(home).local("catalog.duckdb")), read_only=True) as catalog:
@@ -45,7 +47,7 @@ class Nights:
         self.home = folder / "home"
         self.file = folder / f"{name}.yaml"
         self.store = open_store(self.home)
-        self.day = today() - timedelta(days=1)
+        self.day = today() - DAY
         knowledge = shop.write_knowledge(folder / f"{name}.jsonl").name
         self.keys = {"name": name, "source": shop.url, "knowledge": knowledge}
         self.configure(**keys)
@@ -55,7 +57,7 @@ class Nights:
         self.file.write_text(yaml.safe_dump(self.keys))
 
     def next(self, *flags):
-        self.day += timedelta(days=1)
+        self.day += DAY
         return self.command("run", self.file, "--date", self.day, *flags)
 
     def command(self, *words):

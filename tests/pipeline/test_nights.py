@@ -33,55 +33,52 @@ def test_rules_are_induced_then_reused_then_repaired(shop, nights, monkeypatch, 
     nights.assert_right()
 
 
-def test_when_no_repair_can_work_the_last_good_catalog_stays(shop, nights, capsys):
-    nights.configure(quality={"repairs": 1})
-    nights.next()
-    good = nights.last
+def test_when_no_repair_can_work_the_last_good_catalog_stays(shop, learnt, capsys):
+    learnt.configure(quality={"repairs": 1})
+    good = learnt.last
     shop.design = "broken"
-    assert nights.next() == 1
+    assert learnt.next() == 1
     assert "the last good catalog stays" in capsys.readouterr().out
-    assert (nights.last.status, nights.last.repairs) == ("failed", 1)
-    assert "pairs per page fell" in nights.last.reason
-    assert Rulebook(nights.store, "demo").ledger().current == good.rules_version
-    nights.assert_right()
+    assert (learnt.last.status, learnt.last.repairs) == ("failed", 1)
+    assert "pairs per page fell" in learnt.last.reason
+    assert Rulebook(learnt.store, "demo").ledger().current == good.rules_version
+    learnt.assert_right()
 
 
-def test_a_delisting_fails_until_it_is_accepted(shop, nights, capsys):
-    nights.configure(quality={"repairs": 0})
-    nights.next()
-    assert nights.command("accept", "demo") == 2
+def test_a_delisting_fails_until_it_is_accepted(shop, learnt, capsys):
+    learnt.configure(quality={"repairs": 0})
+    assert learnt.command("accept", "demo") == 2
     before = true_products(shop)
     del shop.products[15:]
-    assert nights.next() == 1
+    assert learnt.next() == 1
     assert "stocktake accept demo" in capsys.readouterr().out
-    assert catalog_products(nights.home) == before
-    assert nights.command("accept", "demo") == 0
-    nights.assert_right()
-    assert nights.next() == 0
+    assert catalog_products(learnt.home) == before
+    assert learnt.command("accept", "demo") == 0
+    learnt.assert_right()
+    assert learnt.next() == 0
 
 
-def test_fields_fail_one_by_one(shop, nights):
-    nights.configure(quality={"repairs": 0})
-    nights.next()
+def test_fields_fail_one_by_one(shop, learnt):
+    learnt.configure(quality={"repairs": 0})
     products, specs = true_products(shop), true_specs(shop)
     kept = [product.specs for product in shop.products]
     for product in shop.products:
         product.specs = []
     shop.products[0].reprice("12.34")
-    assert nights.next() == 1
-    assert "specs" in nights.last.stale_fields
-    assert catalog_products(nights.home) == true_products(shop) != products
-    assert catalog_specs(nights.home) == specs
+    assert learnt.next() == 1
+    assert "specs" in learnt.last.stale_fields
+    assert catalog_products(learnt.home) == true_products(shop) != products
+    assert catalog_specs(learnt.home) == specs
 
     products = true_products(shop)
     for product, pairs in zip(shop.products, kept, strict=True):
         product.specs = pairs[:-1]
         product.reprice(product.price * 100)
-    assert nights.next() == 1
-    assert "100 times" in nights.last.reason
-    assert catalog_products(nights.home) == products
-    assert catalog_specs(nights.home) == true_specs(shop)
-    assert query(nights.home, "SELECT count(price) FROM price_history WHERE day = ?", nights.day) == [(0,)]
+    assert learnt.next() == 1
+    assert "100 times" in learnt.last.reason
+    assert catalog_products(learnt.home) == products
+    assert catalog_specs(learnt.home) == true_specs(shop)
+    assert query(learnt.home, "SELECT count(price) FROM price_history WHERE day = ?", learnt.day) == [(0,)]
 
 
 def test_too_little_evidence_is_unknown_and_published(shop, nights):
