@@ -2,14 +2,11 @@
 
 This is the gate's hardest case, a first night: there is no earlier run to show drift.
 
-    python benchmarks/gate.py [--no-kb] [--only SITE ...]
+    python -m benchmarks.gate [--no-kb] [--only SITE ...]
 """
 
 from __future__ import annotations
 
-import argparse
-import gzip
-import json
 import re
 import tempfile
 import unicodedata
@@ -18,12 +15,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from benchmarks.real_sites import chosen_sites, site_arguments
 from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.extract.product import Extractor
-from stocktake.induce.site import induce_rules
 from stocktake.knowledge.base import KnowledgeBase
-from stocktake.knowledge.read import read_knowledge
-from stocktake.page.page import Page, PageList, PageSet
+from stocktake.page.page import PageSet
 from stocktake.quality.accuracy import measure, pair_checks
 from stocktake.quality.evidence import gather, parsed
 from stocktake.quality.sample import choose_products, pages_seen
@@ -107,36 +103,22 @@ def _keys(pairs) -> set[tuple[str, ...]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data/sites")
+    parser = site_arguments(__doc__)
     parser.add_argument("--no-kb", action="store_true")
-    parser.add_argument("--only", nargs="+")
     options = parser.parse_args()
     everything: list[Trial] = []
-    for site in sorted(gold.parent for gold in options.data.glob("*/gold.jsonl")):
-        if not options.only or site.name in options.only:
-            pages, gold = load_site(site)
-            knowledge = KnowledgeBase([]) if options.no_kb else read_knowledge(site / "kb.jsonl")
-            found = list(trials(pages, gold, knowledge, induce_rules(pages, knowledge or None)))
-            if not everything:
-                print("| Site | " + " | ".join(trial.damage for trial in found) + " |\n" + "|---" * 7 + "|")
-            cells = (f"{trial.estimated_f1:.2f} / {trial.true_f1:.2f} {trial.outcome}" for trial in found)
-            print(f"| {site.name} | " + " | ".join(cells) + " |", flush=True)
-            everything += found
+    for site in chosen_sites(options):
+        knowledge = KnowledgeBase([]) if options.no_kb else site.knowledge
+        found = list(trials(site.pages, site.gold, knowledge, site.rules(options.rules, not options.no_kb)))
+        if not everything:
+            print("| Site | " + " | ".join(trial.damage for trial in found) + " |\n" + "|---" * 7 + "|")
+        cells = (f"{trial.estimated_f1:.2f} / {trial.true_f1:.2f} {trial.outcome}" for trial in found)
+        print(f"| {site.name} | " + " | ".join(cells) + " |", flush=True)
+        everything += found
     bad = [trial.outcome == "failed" for trial in everything if trial.true_f1 < BAD_F1]
     good = [trial.outcome == "passed" for trial in everything if trial.true_f1 > GOOD_F1]
     print(f"\nEstimated / true F1. Failed {sum(bad)} of {len(bad)} runs under {BAD_F1}; ", end="")
     print(f"passed {sum(good)} of {len(good)} above {GOOD_F1}.")
-
-
-def load_site(site: Path) -> tuple[PageSet, list[dict]]:
-    gold = [json.loads(line) for line in (site / "gold.jsonl").read_text("utf-8").splitlines()]
-    pages = [
-        Page(r["id"], r.get("url"), gzip.decompress((site / f"pages/{r['id']}.html.gz").read_bytes())) for r in gold
-    ]
-    listed = (site / "styles.tsv").read_text("utf-8").splitlines() if (site / "styles.tsv").exists() else []
-    sheets = {url: (site / "styles" / name).read_bytes() for name, url in (line.split("\t") for line in listed)}
-    return PageList(pages, sheets), gold
 
 
 if __name__ == "__main__":
