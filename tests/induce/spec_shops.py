@@ -336,7 +336,7 @@ def look_alikes(p):
         for o in others
     )
     compared = "".join(
-        f"<tr><th>{name}</th>{''.join(f'<td>{dict(o.pairs)[name]}</td>' for o in (p, *others))}</tr>"
+        f"<tr><th>{name}</th>{''.join(f'<td>{dict(o.pairs).get(name, o.number)}</td>' for o in (p, *others))}</tr>"
         for name in ("Weight", "Colour", "Output", "Beam")
     )
     sizes = "".join(f"<tr><td>{size}</td><td>{90 + n}</td><td>{70 + n}</td></tr>" for n, size in enumerate("SML"))

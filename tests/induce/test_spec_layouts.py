@@ -3,6 +3,7 @@ import pytest
 from stocktake.extract.specs import block_rule
 from stocktake.induce.annotate import annotate_specs
 from stocktake.rules.model import xpath
+from tests.induce.spec_retailers import RETAILERS
 from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, document, extract, learn, pairs_of, product
 
 SEEN, UNSEEN = [product(n) for n in range(8)], [product(n) for n in range(20, 28)]
@@ -32,6 +33,33 @@ def test_a_persons_block_rule_reads_any_layout(layout):
     block = LAYOUTS[layout](p).split('<section class="mt-8"><h2 class="text-lg font-bold">Delivery')[0]
     page = document(p, f'<div id="mine">{block}</div>')
     assert pairs_of(extract([block_rule((xpath("//div[@id='mine']"),))], page)) == p.pairs
+
+
+def awkward(number):
+    """With sections of one and two pairs."""
+    p = product(number)
+    p.groups["Service"] = [("Warranty", f"{number % 3 + 1} years")]
+    p.groups["Origin"] = [("Made in", ("Peru", "Laos")[number % 2]), ("Workshop", f"No. {number}")]
+    return p
+
+
+@pytest.mark.parametrize("layout", [*RETAILERS, *WITH_SECTIONS])
+def test_short_sections_and_the_markup_of_large_retailers(layout):
+    markup = (LAYOUTS | RETAILERS)[layout]
+    products = [awkward(number) for number in range(10)]
+    pages = [document(p, markup(p)) for p in products]
+    rules = learn(pages[:6]).rules
+    for p, page in zip(products[6:], pages[6:], strict=True):
+        assert sorted(pairs_of(extract(rules, page))) == sorted(p.pairs)
+    assert sorted(pairs_of(annotate_specs(pages[:6])[0])) == sorted(products[0].pairs)
+
+
+@pytest.mark.parametrize("layout", ["tailwind", "css-modules", "flat-grid", "headings-as-names", "magento"])
+def test_a_value_with_colons_of_its_own_stays_one_value(layout):
+    rules = learn([document(p, LAYOUTS[layout](p)) for p in SEEN]).rules
+    p = product(40)
+    p.groups["Light"].append(("Modes", "Low: 5 lm; Mid: 50 lm; High: 300 lm"))
+    assert pairs_of(extract(rules, document(p, LAYOUTS[layout](p)))) == p.pairs
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])

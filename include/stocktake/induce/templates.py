@@ -11,7 +11,7 @@ from stocktake.page.document import Document
 _NUMBERS = re.compile(r"\d+")
 _SAME_TEMPLATE = 0.55
 _OPTIONAL = 0.4
-_ON_EVERY_PAGE = 0.1  # The weight of what all pages share, such as the header and the footer.
+_ON_EVERY_PAGE = 0.3  # The weight of what all pages share, such as the header and the footer.
 
 
 def cluster_by_template(documents: Sequence[Document]) -> list[int]:

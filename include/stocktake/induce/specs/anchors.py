@@ -17,6 +17,7 @@ from stocktake.rules.pairs.cells import Cell
 _ANCESTORS = 7
 _MOST_NAMES = 8
 _NESTED = 0.6  # Reading all of a block is slower than reading its containers, and picks up more by accident.
+_INNERMOST = {"div": "[not(div/div)]", "td": "[not(table)]", "li": "[not(ul)]"}
 _FEW_ON_A_PAGE = ("table", "dl", "ul")
 
 
@@ -167,7 +168,9 @@ def _by_names(runs: Sequence[Run]) -> Iterator[Anchor]:
                 )
                 holders[tag_of(cell), _up_to(cell, run.container)][test].add(run)
     for (tag, up), tests in sorted(holders.items(), key=lambda entry: -len(entry[1]))[:2]:
-        yield Anchor(f"//{tag}[{' or '.join(_covering(tests))}]{up}", steps.CONTENT, "names")
+        # Taking the words of every block around the names would cost more than all other rules together.
+        innermost = _INNERMOST.get(tag, "") if up else ""
+        yield Anchor(f"//{tag}{innermost}[{' or '.join(_covering(tests))}]{up}", steps.CONTENT, "names")
 
 
 def _covering(tests: dict[str, set[Run]]) -> list[str]:

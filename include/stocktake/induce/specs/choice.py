@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from stocktake.induce.specs.families import Family
 from stocktake.induce.specs.runs import Run, SpecPage
 from stocktake.induce.specs.vocabulary import Cue
 from stocktake.rules.pairs.cells import Cell
+from stocktake.rules.pairs.model import IN_TEXT
 
 ACCEPTED = 2.0  # The log-odds from which a family may be the specification by itself.
 _ACCEPTED_BESIDE = 0.0  # The same, for one that stands in the chosen family's area.
 _SURE = 5.0
 _WORTH_OF_COVERAGE = 4.0
 _DOUBT_OF_PROSE = 1.5
+_MOST_COMPARED = 20
+_TWIN_LEVELS = 6
 
 
 @dataclass
@@ -41,6 +45,8 @@ def choose(families: Sequence[Family], pages: Sequence[SpecPage]) -> Choice:
             left -= lead.by_page.keys()
             continue
         group = _with_companions(lead, ranked)
+        taken = {*choice.main, *choice.reserve, *group}
+        group += [family for family in families if family not in taken and _is_a_section(family, group)]
         choice.main += group
         ranked = [family for family in ranked if family not in group]
         left -= {page for family in group for page in family.by_page}
@@ -81,6 +87,8 @@ def _stands_in(
         return True
     if exclusive and family.home and any(family.home == other.home for other in main):
         return True  # People paste the same thing there in different markup.
+    if exclusive and family.score >= _SURE and not family.is_prose:
+        return True
     if exclusive and (family.cue == Cue.STRONG or _shares_names(family, main)):
         return family.score >= ACCEPTED + 1
     return family.score >= _SURE and family.cue == Cue.STRONG and _shares_names(family, main)
@@ -97,6 +105,33 @@ def _with_companions(lead: Family, ranked: list[Family]) -> list[Family]:
         if not _overlaps(family, group) and any(_belongs_with(family, member) for member in group):
             group.append(family)
     return group
+
+
+def _is_a_section(family: Family, group: list[Family]) -> bool:
+    """One more group of the same sheet, however odd its title ("Accessories") or constant its words ("Warranty")."""
+    if family.foreign or (family.constant and family.cue == Cue.AGAINST) or family.runs[0].reading.layout in IN_TEXT:
+        return False
+    fitting = 0
+    for run in family.runs[:_MOST_COMPARED]:
+        others = [other for member in group for other in member.by_page.get(run.page, ())]
+        twins = [other for other in others if are_twins(run, other)]
+        in_a_sheet = len(twins) > 1 and all(other.cue != Cue.STRONG or run.cue == Cue.STRONG for other in twins)
+        restated = any(name == own for other in others for name, _ in other.keys for own, _ in run.keys)
+        fitting += not restated and (in_a_sheet or any(in_area_of(run, other) for other in twins))
+    return 2 * fitting > len(family.runs[:_MOST_COMPARED]) and not _overlaps(family, group)
+
+
+def are_twins(run: Run, other: Run) -> bool:
+    """Made by one loop of the template: the same markup, all the way up to a common parent."""
+    if run.reading.layout != other.reading.layout or style_of(run) != style_of(other):
+        return False
+    lines = zip(*((each.container, *each.container.ancestors()) for each in (run, other)), strict=False)
+    for level, (cell, twin) in enumerate(islice(lines, _TWIN_LEVELS)):
+        if cell is twin:
+            return level > 0
+        if cell.tag != twin.tag or cell.look[1].split()[:1] != twin.look[1].split()[:1]:
+            return False
+    return False
 
 
 def _overlaps(family: Family, group: list[Family]) -> bool:
@@ -132,6 +167,8 @@ def _belongs_with(family: Family, lead: Family) -> bool:
         return True
     if in_area:
         return alike or (family.score >= _SURE - 1 and not family.constant)
+    if not family.constant and _continues_sheet(pairs) and not _restates(family, lead, together):
+        return True
     if family.score < ACCEPTED or family.constant or _restates(family, lead, together):
         return False
     if family.cue == Cue.STRONG and (alike or family.score >= max(_SURE, lead.score - 3)):
@@ -140,6 +177,15 @@ def _belongs_with(family: Family, lead: Family) -> bool:
         return True  # Too close to call, and both are pairs of this product.
     near = 2 * sum(any(_are_neighbours(run, other) for other in others) for run, others in pairs) > len(pairs)
     return alike and (family.place == lead.place or near)
+
+
+def _continues_sheet(pairs: list[tuple[Run, list[Run]]]) -> bool:
+    """Twins of the lead, where no heading marks the lead alone as the specification."""
+    twins = sum(
+        run.reading.layout not in IN_TEXT and any(other.cue != Cue.STRONG and are_twins(run, other) for other in others)
+        for run, others in pairs
+    )
+    return 2 * twins > len(pairs)
 
 
 def _own_score(family: Family) -> float:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from stocktake.induce.specs.families import Family
@@ -24,7 +25,10 @@ _CUES = {Cue.AGAINST: -5.0, Cue.NONE: 0.0, Cue.WEAK: 1.0, Cue.STRONG: 3.0}
 _LAYOUTS = {"table": 1.5, "terms": 1.5, "aligned": 1.5, "rows": 0.5, "json": 0.5, "phrases": -1.0}
 _FEWEST_TO_TELL_REPETITION = 3
 _SENTENCE = re.compile(r"\{\{|\$\{|[!。！]|[a-z]{3}\. [A-Z]|[a-z]{5}\.$")
-_MOST_PAIRS_WEIGHED = 600
+_SAME_PAGE = re.compile("$|#|javascript:")
+_COUNT = re.compile(r"[(\[]\s*\d+\s*[)\]]|\d{1,3}")
+_MOST_PAIRS_WEIGHED, _MOST_RUNS_WEIGHED = 600, 20
+_LARGEST_CARD = 600  # In characters.
 
 
 def weigh(family: Family, pages: Sequence[SpecPage], known_names: Collection[str]) -> None:
@@ -63,7 +67,9 @@ def _structure(family: Family, pairs: list[Pair]) -> float:
         - 2 * wide
         - 6 * max(0.0, restated - 0.15)
         - (2 if family.cue == Cue.STRONG else 6) * max(0.0, _echoed(family) - 0.4)
+        - 3 * sum(_is_in_a_card(run.container) for run in runs[:_MOST_RUNS_WEIGHED]) / len(runs[:_MOST_RUNS_WEIGHED])
         - 6 * _share(pairs, _is_implausible)
+        - 1.5 * _share(pairs, _has_linked_name)
         - 2 * _share(pairs, lambda pair: len(pair.value) > 150)
     )
 
@@ -78,12 +84,35 @@ def _echoed(family: Family) -> float:
     return echoed / total
 
 
+def _is_in_a_card(container: Cell) -> bool:
+    """It stands in one of several small like blocks, under a link to another page."""
+    for card in container.ancestors():
+        if card.size > _LARGEST_CARD or card.parent is None:
+            break
+        if sum(isinstance(item, Cell) and item.look == card.look for item in card.parent.items[:10]) > 1:
+            before = takewhile(lambda cell: cell is not container, card.descendants())
+            if any(cell.tag == "a" and not _SAME_PAGE.match(cell.get("href")) for cell in before):
+                return True
+    return False
+
+
 def _is_implausible(pair: Pair) -> bool:
     if _is_no_name(pair.name) or (len(pair.value) < 60 and holds_price(pair.value)):
         return True
-    if (pair.row is not None and pair.row.control) or any(cell.control for cell in pair.value_cells):
+    row = pair.row if pair.row and pair.row.tag != "tr" else pair.name_cell
+    if (row is not None and row.control) or any(cell.control or _is_picker(cell) for cell in pair.value_cells):
         return True
-    return (not pair.declared and _leads_away(pair.name_cell or pair.row)) or any(map(_is_picker, pair.value_cells))
+    return _has_linked_name(pair) and not _is_glossary_entry(pair)
+
+
+def _has_linked_name(pair: Pair) -> bool:
+    return not pair.declared and _leads_away(pair.name_cell or pair.row)
+
+
+def _is_glossary_entry(pair: Pair) -> bool:
+    """A short name that links to its explanation, as against a menu, a filter with its count or another product."""
+    plain = bool(pair.value_cells) and not _leads_away(pair.value_cells[0])
+    return plain and pair.name.count(" ") < 4 and not _COUNT.fullmatch(pair.value)
 
 
 @lru_cache(maxsize=50_000)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -30,6 +30,7 @@ class Family:
     evidence: dict[str, float] = field(default_factory=dict)  # Log-odds of being the specification, by source.
     home: str = ""  # The id or class of the block that it stands in.
     rule: Rule | None = None  # The rule that found the runs, if one did.
+    foreign: bool = False  # Mostly prices or contact details.
 
     @property
     def score(self) -> float:
@@ -55,6 +56,11 @@ class Family:
         marks = (f"{cell.get('id')} {cell.get('class')}" for cell in around)
         return run.reading.layout in IN_TEXT and any(map(_DESCRIPTION.search, marks))
 
+    def add(self, run: Run) -> None:
+        self.runs.append(run)
+        for derived in ("by_page", "names"):
+            vars(self).pop(derived, None)
+
     def keys_on(self, page: SpecPage) -> frozenset[Key]:
         return frozenset().union(*(run.keys for run in self.by_page.get(page, ())))
 
@@ -68,8 +74,10 @@ def gather_families(runs: Sequence[Run], page_count: int, places: Places) -> lis
         place = place_of[run]
         constant = copies[run.keys] >= max(_FEWEST_TO_TELL_CONSTANT, 0.8 * pages_at[place], 0.3 * page_count)
         constant |= page_count == 2 == copies[run.keys]
-        key = (place, run.cue, constant, _is_foreign(run))
-        families.setdefault(key, Family(place, run.cue, constant, home=places.home(run.container))).runs.append(run)
+        key = (place, run.cue, constant, foreign := _is_foreign(run))
+        if key not in families:
+            families[key] = Family(place, run.cue, constant, home=places.home(run.container), foreign=foreign)
+        families[key].runs.append(run)
     return list(families.values())
 
 
@@ -103,6 +111,13 @@ class Places:
     def home(self, container: Cell) -> str:
         around = (container, *container.ancestors()) if container.tag == "div" else container.ancestors()
         return next(filter(None, (self.mark(cell) for cell in around if cell.tag not in ("body", "html"))), "")
+
+    def cells_like(self, container: Cell, page: SpecPage) -> Iterator[Cell]:
+        """The elements of a page that stand in the container's place."""
+        mark, place = self.mark(container), self.of(container)
+        for cell in page.cells.values():
+            if cell.tag == container.tag and self.mark(cell) == mark and self.of(cell) == place:
+                yield cell
 
     def of(self, container: Cell) -> tuple[str, ...]:
         steps = [f"{container.tag} {self.mark(container)}"]

@@ -25,13 +25,8 @@ def runs_like(examples: dict[SpecPage, list[Example]], pages: Sequence[SpecPage]
     """On every page, the pairs that are written as the examples are."""
     richest = max(examples, key=lambda page: len(examples[page]))
     for container, recipe in _recipes(examples[richest]):
-        place = places.of(container)
         runs = [
-            run
-            for page in pages
-            for cell in page.cells.values()
-            if cell.tag == container.tag and len(cell.items) > 0 and places.mark(cell) == places.mark(container)
-            if places.of(cell) == place and (run := _run(page, cell, recipe))
+            run for page in pages for cell in places.cells_like(container, page) if (run := _run(page, cell, recipe))
         ]
         if _reproduced(examples, runs) >= _LEAST_REPRODUCED:
             return runs
@@ -100,7 +95,7 @@ def _side_by_side(container: Cell, examples: list[Example]) -> Iterator[tuple[Ce
     if name != value:
         yield container, (part("name", name), part("value", value))
     for axis, turn in (("following", 1), ("preceding", 0)):
-        for pairs in dict.fromkeys((name, f"*[position() mod 2 = {turn}]")):
+        for pairs in (*([name] if name != value else []), f"*[position() mod 2 = {turn}]"):
             parts = (part("name", "."), part("value", f"{axis}-sibling::*[1]"))
             yield container, (Rule("pair", (xpath(pairs),), parts),)
 

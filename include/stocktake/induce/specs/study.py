@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from stocktake.induce.specs.choice import Choice, choose
+from stocktake.induce.specs.choice import Choice, choose, style_of
 from stocktake.induce.specs.embedded import embedded_families
 from stocktake.induce.specs.evidence import weigh
 from stocktake.induce.specs.families import Family, Places, gather_families
@@ -15,6 +15,8 @@ from stocktake.induce.specs.visual import VisualStudy
 from stocktake.induce.specs.vocabulary import Cue, fold, kind_of_name
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.record import Spec
+from stocktake.rules.pairs.model import IN_TEXT
+from stocktake.rules.pairs.reader import read
 
 _MOST_KNOWN_NAMES = 5000
 _NO_DOUBT = 7.0  # The score from which pairs in the HTML need no comparing with the page's JSON.
@@ -37,8 +39,13 @@ class Study:
         if "alignment" not in without and not self.visual.is_explained():
             self.families += self._weighed(self.visual.runs())
         for family in list(filter(_has_values_first, self.families))[:2]:
-            self.families += self._weighed(self._turned_round(family))
-        self.choice = self._or_embedded(choose(self.families, pages))
+            self._read_again(family, turned=True)
+        for family in list(filter(self._is_told_by_luck, self.families))[:2]:
+            self._read_again(family, turned=False)
+        choice = choose(self.families, pages)
+        for family in choice.main:
+            self._complete(family, choice)
+        self.choice = self._or_embedded(choice)
 
     def specs_on(self, page: SpecPage) -> list[Spec]:
         runs = self.choice.runs_on(page)
@@ -59,15 +66,42 @@ class Study:
             family.evidence = {source: odds for source, odds in family.evidence.items() if source not in self._without}
         return families
 
-    def _turned_round(self, family: Family) -> list[Run]:
+    def _read_again(self, family: Family, turned: bool) -> None:
+        """Replace a family by what XPaths from its examples find. If `turned`, names and values change places."""
         examples = {
-            page: [(p.value_cells[0], p.name_cell) for run in runs for p in run.pairs if p.name_cell and p.value_cells]
+            page: [
+                (pair.value_cells[0], pair.name_cell) if turned else (pair.name_cell, pair.value_cells[0])
+                for run in runs
+                for pair in run.pairs
+                if pair.name_cell and pair.value_cells
+            ]
             for page, runs in family.by_page.items()
         }
-        runs = runs_like(examples, self._pages, self._places)
-        if runs:
+        if runs := runs_like(examples, self._pages, self._places):
             self.families.remove(family)
-        return runs
+            self.families += self._weighed(runs)
+
+    def _is_told_by_luck(self, family: Family) -> bool:
+        """Names and values look alike, and only on some pages did their words tell them apart."""
+        run = family.runs[0]
+        pair = run.pairs[0]
+        if run.reading.layout != "alternating" or family.score <= 0 or len(family.by_page) == len(self._pages):
+            return False
+        return not pair.declared and pair.name_cell is not None and pair.name_cell.look == pair.value_cells[0].look
+
+    def _complete(self, family: Family, choice: Choice) -> None:
+        """Add the containers in the family's place that passed for part of another, as one with a lone pair does."""
+        model = family.runs[0]
+        if model.recipe or model.reading.layout in IN_TEXT:
+            return
+        for page in self._pages:
+            judged = {run.container for run in page.runs}
+            chosen = {key for run in choice.runs_on(page) for key in run.keys}
+            for cell in self._places.cells_like(model.container, page):
+                if cell not in judged and (reading := read(cell)) and reading.layout == model.reading.layout:
+                    run = page.run_of(cell, reading)
+                    if run.cue >= min(family.cue, Cue.NONE) and style_of(run) == style_of(model) and run.keys - chosen:
+                        family.add(run)
 
     def _or_embedded(self, choice: Choice) -> Choice:
         lead = choice.main[0] if choice.main else None

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from stocktake.errors import PageError
 from stocktake.extract.specs import pair_rule, read_specs
-from stocktake.induce.specs.choice import Choice, in_area_of, style_of
+from stocktake.induce.specs.choice import Choice, are_twins, in_area_of, style_of
 from stocktake.induce.specs.families import Family
 from stocktake.induce.specs.plain import block_section_rule, plain_pair_rules
 from stocktake.induce.specs.runs import Run, SpecPage
@@ -69,7 +69,7 @@ def _is_beside(family: Family, lead: Family) -> bool:
     shared = [(run, other) for run in family.runs[:10] for other in lead.by_page.get(run.page, ())]
     if family.home and family.home == lead.home:
         return True
-    if not shared:
+    if not shared or any(are_twins(run, other) for run, other in shared):
         return style_of(family.runs[0]) == style_of(lead.runs[0])
     return family.place == lead.place or any(in_area_of(run, other) for run, other in shared)
 
@@ -78,10 +78,16 @@ def _fallbacks(best: Trial, others: list[Trial]) -> list[Trial]:
     """Some that read the same by other anchors, for the day when the best one's is gone."""
     chosen = {best.anchor.basis: best}
     for trial in others:
-        sound = trial.wrong <= best.wrong and trial.gain >= 0.9 * best.gain
-        if sound and trial.cost < (PATH if best.cost < PATH else GENERATED):
+        if _is_sound(trial, best) and trial.cost < (PATH if best.cost < PATH else GENERATED):
             chosen.setdefault(trial.anchor.basis, trial)
-    return list(chosen.values())[1 : 1 + _FALLBACKS]
+    fallbacks = list(chosen.values())[1 : 1 + _FALLBACKS]
+    if best.anchor.basis == "names" and not fallbacks:  # Another kind of product has other names.
+        return [trial for trial in others if _is_sound(trial, best) and trial.anchor.basis != "names"][:1]
+    return fallbacks
+
+
+def _is_sound(trial: Trial, best: Trial) -> bool:
+    return trial.wrong <= best.wrong and trial.gain >= 0.9 * best.gain
 
 
 def _runs_of(trial: Trial, runs: list[Run]) -> list[Run]:

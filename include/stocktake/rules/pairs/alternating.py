@@ -69,7 +69,9 @@ def read_alternating(cells: list[Cell]) -> Reading | None:
     filled = [cell for cell in cells if cell.size]
     if len(filled) < 4:
         return None
-    pairs = _by_look(cells, filled) or _by_content(filled)
+    pairs = _by_look(cells, filled)
+    if 2 * len(pairs) < len(filled):
+        pairs = max(pairs, _by_stripes(filled), key=len) or _by_content(filled)
     return Reading("alternating", pairs, strays=max(0, len(filled) - 2 * len(pairs))) if len(pairs) > 1 else None
 
 
@@ -121,6 +123,14 @@ def _by_look(cells: list[Cell], filled: list[Cell]) -> list[Pair]:
     return [pair for pair in pairs if 0 < len(pair.value) <= names.LONGEST_VALUE]
 
 
+def _by_stripes(cells: list[Cell]) -> list[Pair]:
+    """Every other pair is shaded, so names have two looks and values another two."""
+    looks = [cell.look for cell in cells]
+    if len(cells) % 2 or len(cells) < 6 or looks[4:] != looks[:-4] or not set(looks[::2]).isdisjoint(looks[1::2]):
+        return []
+    return _in_turns(cells) if looks[0][0] == looks[2][0] and all(map(_can_name, cells[::2])) else []
+
+
 def _by_content(cells: list[Cell]) -> list[Pair]:
     """All cells look alike, so only their words tell the names."""
     labels, values = cells[::2], cells[1::2]
@@ -129,8 +139,14 @@ def _by_content(cells: list[Cell]) -> list[Pair]:
     colons = all(names.ends_in_colon(cell.text) for cell in labels)
     if not colons and not _numbers_favour([cell.text for cell in labels], [cell.text for cell in values]):
         return []
+    return _in_turns(cells)
+
+
+def _in_turns(cells: list[Cell]) -> list[Pair]:
     return [
-        Pair(names.name_text(label), names.value_text(value), None, None, label, [value], colons)
-        for label, value in zip(labels, values, strict=True)
+        Pair(
+            names.name_text(label), names.value_text(value), None, None, label, [value], names.ends_in_colon(label.text)
+        )
+        for label, value in zip(cells[::2], cells[1::2], strict=True)
         if value.size <= names.LONGEST_VALUE
     ]

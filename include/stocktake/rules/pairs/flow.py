@@ -1,8 +1,9 @@
-"""Pairs among the children of any container other than a table: rows, lines of text, and headings between them."""
+"""Pairs among a container's children: rows, lines of text, and headings between them."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -14,6 +15,7 @@ from stocktake.rules.pairs.model import Pair, Reading
 from stocktake.rules.pairs.rows import Read, core_of, split_row
 
 _LONGEST_CONTINUATION = 200
+_FEWEST_WITH_OWN_CLASSES = 6
 _GROUP_ELEMENTS = 8  # Searched for a group's first rows.
 
 
@@ -29,8 +31,9 @@ class _Other:
         return self.source.text
 
 
-def read_flow(container: Cell, read: Read) -> Reading | None:
-    segments = _segments(container)
+def read_flow(container: Cell, read: Read, rows: Sequence[Cell] = ()) -> Reading | None:
+    """`rows` stand in for the container's children."""
+    segments = rows or _segments(container)
     entries: list[Pair | _Other] = []
     for segment in segments:
         if isinstance(segment, Line):
@@ -39,7 +42,7 @@ def read_flow(container: Cell, read: Read) -> Reading | None:
             entries += _of_child(segment, read)
     if not any(isinstance(entry, Pair) for entry in entries):
         return None
-    entries = _without_short_groups(container, entries, read)
+    entries = _without_short_groups(container, _with_like_rows(entries, read), read)
     pairs, strays = _assemble(_without_odd_ones(entries))
     if not pairs:
         return None
@@ -105,6 +108,29 @@ def _shape(pair: Pair) -> tuple[str, ...]:
     )
 
 
+def _with_like_rows(entries: list[Pair | _Other], read: Read) -> list[Pair | _Other]:
+    """A row in the very markup of most others is a pair too, even if its value has colons of its own."""
+    doubtful = [entry for entry in entries if isinstance(entry, _Other) and entry.kind == "structure"]
+    if not doubtful:
+        return entries
+    rows = Counter(_markup(entry.row) for entry in entries if isinstance(entry, Pair) and entry.row)
+
+    def as_pair(entry: Pair | _Other) -> Pair | None:
+        if isinstance(entry, Pair) or entry.kind != "structure" or not isinstance(entry.source, Cell):
+            return None
+        core = core_of(entry.source)
+        markup = core and _markup(core)
+        return split_row(core, read) if core and markup and rows[markup] > len(doubtful) else None
+
+    return [as_pair(entry) or entry for entry in entries]
+
+
+def _markup(row: Cell) -> tuple[object, ...]:
+    """Empty unless the row is two elements."""
+    looks = [item.look for item in row.items[:3] if isinstance(item, Cell)]
+    return (row.tag, *looks) if len(looks) == len(row.items) == 2 else ()
+
+
 def _without_short_groups(container: Cell, entries: list[Pair | _Other], read: Read) -> list[Pair | _Other]:
     """A heading over a single row passes for a pair, until the longer groups beside it show what it is."""
     groups = {
@@ -133,11 +159,14 @@ def _shapes_in(group: Cell, read: Read) -> set[tuple[str, ...]]:
 def _without_odd_ones(entries: list[Pair | _Other]) -> list[Pair | _Other]:
     """With no colon to vouch for it, a pair must look like its neighbours."""
     pairs = [entry for entry in entries if isinstance(entry, Pair)]
-    shapes = Counter(_shape(pair) for pair in pairs if pair.value)
+    shape_of = {pair: _shape(pair) for pair in pairs}
+    if 2 * len(set(shape_of.values())) > len(pairs) >= _FEWEST_WITH_OWN_CLASSES:
+        shape_of = {pair: shape[:2] for pair, shape in shape_of.items()}  # Each name has a class of its own.
+    shapes = Counter(shape_of[pair] for pair in pairs if pair.value)
     commonest = max(shapes.values(), default=0)
     dashed = [pair for pair in pairs if not pair.declared and not pair.name_cell and not pair.value_cells]
-    odd = {pair for pair in pairs if not pair.declared and 2 * shapes[_shape(pair)] < min(commonest, 4)}
-    odd |= {pair for pair in pairs if not pair.declared and shapes[_shape(pair)] == 1 < commonest}
+    odd = {pair for pair in pairs if not pair.declared and 2 * shapes[shape_of[pair]] < min(commonest, 4)}
+    odd |= {pair for pair in pairs if not pair.declared and shapes[shape_of[pair]] == 1 < commonest}
     if len(dashed) < 3 or 3 * len(dashed) < 2 * len(entries):
         odd.update(dashed)
     return [_as_text(entry) if isinstance(entry, Pair) and entry in odd else entry for entry in entries]

@@ -147,5 +147,5 @@ def _dashed_pair(text: str) -> list[Pair]:
     dash = _DASH.search(text, 2, _LONGEST_PLAIN_NAME)
     if dash is None or not names.is_name(name := text[: dash.start()].strip()):
         return []
-    value = text[dash.end() :].strip(" .")
+    value = text[dash.end() :].lstrip(" .")
     return [Pair(name, value)] if value else []

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from stocktake.rules.pairs import names
 from stocktake.rules.pairs.alternating import read_alternating, read_columns
 from stocktake.rules.pairs.cells import Cell
+from stocktake.rules.pairs.flow import read_flow
 from stocktake.rules.pairs.model import Pair, Reading
 
 _COLUMN_TITLE = re.compile(
@@ -49,8 +50,7 @@ def read_table(table: Cell, read: Callable[[Cell], Reading | None]) -> Reading |
     full = [row for row in rows if len(row.places) > 1]
     titles = [child.text for child in table.children if child.tag == "caption" and child.size]
     if not full:
-        stacked = read_alternating([row.places[0].cell for row in rows])
-        return stacked and Reading("table", stacked.pairs, titles)
+        return _read_one_column(table, [row.places[0].cell for row in rows], titles, read)
     if pairs := _under_header_rows(full):
         return Reading("table", pairs, titles)
     titled = _has_title_row(full)
@@ -65,6 +65,16 @@ def read_table(table: Cell, read: Callable[[Cell], Reading | None]) -> Reading |
         return None  # A size chart or a comparison.
     pairs = _Rows(full, several, read).pairs(rows)
     return Reading("table", pairs, titles, wide) if pairs else None
+
+
+def _read_one_column(
+    table: Cell, cells: list[Cell], titles: list[str], read: Callable[[Cell], Reading | None]
+) -> Reading | None:
+    """Names and values take turns, or each row is a line of "Name: value"."""
+    if stacked := read_alternating(cells):
+        return Reading("table", stacked.pairs, titles)
+    lines = read_flow(table, read, cells) if len(cells) > 2 else None
+    return lines if lines and lines.layout == "lines" and 2 * len(lines.pairs) > len(cells) else None
 
 
 def _grid(table: Cell) -> list[_Row]:
@@ -110,13 +120,20 @@ def _filled(places: list[_Place]) -> list[_Place]:
     for place in places:
         cell = place.cell
         if not cell.size:
-            if filled and filled[-1].cell.size and names.value_text(cell):
+            if _awaits_value(filled) and names.value_text(cell):
                 filled.append(place)
         elif cell.size > 3 or not names.is_separator(cell) or (filled and cell.text not in ":：" and (
             place is places[-1] or len(places) % 2 == 0
         )):  # fmt: skip
             filled.append(place)
     return filled
+
+
+def _awaits_value(filled: list[_Place]) -> bool:
+    """An icon after a name is its value. After a value it is a button, such as one that filters by that value."""
+    if not filled or not filled[-1].cell.size:
+        return False
+    return len(filled) % 2 == 1 or _span(filled[0].cell, "rowspan") > 1
 
 
 def _all_bold(row: _Row) -> bool:
@@ -209,6 +226,7 @@ class _Rows:
         self._several, self._read = several, read
         self._sectioned = not several and _has_section_column(full)
         self._names_bold = 2 * sum(row.cells[0].bold for row in full) > len(full)
+        self._grouped = any(len(self._pairs_inside(row.cells[1:])) > 1 for row in full)
         self._found: list[Pair] = []
         self._open: tuple[Pair, int] | None = None  # The last pair, and the column of its name.
         self._section: str | None = None
@@ -251,7 +269,8 @@ class _Rows:
         name = names.name_text(cell)
         if not names.is_name(name) or names.line_count(names.name_raw(cell)) > 3 or _holds_a_pair(name, values):
             return
-        if nested := self._nested(values):
+        nested = self._pairs_inside(values)
+        if len(nested) > 1 or (nested and self._grouped):
             for pair in nested:
                 pair.section = pair.section or names.clean_name(name)
             self._found += nested
@@ -261,12 +280,12 @@ class _Rows:
         self._found.append(Pair(name, value, self._section, row, cell, values, declared))
         self._open = (self._found[-1], place.column)
 
-    def _nested(self, values: list[Cell]) -> list[Pair]:
+    def _pairs_inside(self, values: list[Cell]) -> list[Pair]:
         if len(values) != 1 or not values[0].blocky:
             return []
         table = next((cell for cell in values[0].chain() if cell.tag in ("table", "dl")), None)
         reading = table and self._read(table)
-        return reading.pairs if reading and len(reading.pairs) > 1 else []
+        return reading.pairs if reading else []
 
     def _continue(self, cells: list[Cell]) -> None:
         for cell in cells:
