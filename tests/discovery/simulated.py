@@ -68,6 +68,7 @@ class Shop:
     reviews: bool = False
     same_names: bool = False
     translated: bool = False
+    hreflang: bool = True
     sitemap: Callable | None = None  # From the shop to {path: body}.
     platform: str = ""
     missing: set = field(default_factory=set)  # Products that are linked, but give 404.
@@ -240,7 +241,9 @@ class Shop:
         nav, footer = ("".join(f"<li>{self._link(*link)}</li>" for link in links) for links in (menu, foot))
         if self.translated and path:
             for language, prefix in (("en", ""), ("fr", "/fr")):
-                head += f'<link rel="alternate" hreflang="{language}" href="{self.origin}{prefix}{path}">'
+                head += (
+                    f'<link rel="alternate" hreflang="{language}" href="{self.origin}{prefix}{path}">' * self.hreflang
+                )
                 nav += f'<li><a href="{prefix}{path}">{language}</a></li>'
         head += {"shopify": '<link href="//cdn.shopify.com/s.css">'}.get(self.platform, "")
         return (

@@ -44,6 +44,7 @@ SHAPES = {
     "under a path": {"root": "/store"},
     "Russian": FLAT | {"words": RUSSIAN, "pager": "next", "page": "/page/{n}"},
     "translations": {"translated": True},
+    "translations with no hreflang or SKU": {"translated": True, "hreflang": False, "sku": False},
     "review pages that look like the product": {"reviews": True},
     "dead links": {"missing": set(range(1000, 1090, 3))},
     "dead links that answer 200": {"soft_missing": set(range(1000, 1090, 9))},

@@ -49,7 +49,7 @@ async def _click_all(job: Job) -> int:
     whole = Extractor(rules, job.site.currency)
     state = Extractor(replace(rules, rules=tuple(r for r in rules.rules if r.field != "specs")), job.site.currency)
     wanted = [
-        (entry.product_id, entry.url)
+        (entry.product_id, entry.url, bool(entry.variants_json))
         for place, entry in enumerate(job.pages.entries())
         if entry.seen
         and entry.url
@@ -60,12 +60,13 @@ async def _click_all(job: Job) -> int:
         return 0
     found: dict[str, str] = {}
 
-    async def click(product_id: str, url: str) -> None:
+    async def click(product_id: str, url: str, clicked_before: bool) -> None:
         try:
             variants = await click_variants(browser, url, state.extract, job.site.variants.max_combinations)
             found[product_id] = json.dumps(Record("", variants=variants).to_dict()["variants"])
         except PageError as error:
-            job.progress.note(f"No variants from {url}: {error}")
+            outcome = "keeps its earlier variants" if clicked_before else "has no variants tonight"
+            job.progress.note(f"{url} {outcome}: {error}")
         job.progress.advance()
 
     job.progress.start("Clicking through variants", len(wanted))

@@ -5,7 +5,7 @@ from stocktake.crawl.night import listing
 from stocktake.crawl.night.collect import collect
 from stocktake.crawl.night.stylesheets import stylesheet_source
 from stocktake.page.archive import Archive
-from stocktake.sites.model import Site, Source
+from stocktake.sites.model import Site, Source, Variants
 from tests.crawl.loopback import Answer
 from tests.crawl.night.night_shop import Shop, bodies, day, entries, product_page
 
@@ -143,14 +143,16 @@ def test_variant_pages_belong_to_their_product(store, shop):
     assert variant_pages(3) == [shop.products[B], product_page(50, "3.00")]
 
 
-def test_clicked_variants_last_until_the_product_is_visited_again(store, shop):
+def test_clicked_variants_last_while_the_site_clicks(store, shop):
     shop.night(store, 1)
     archive, last = Archive(store, "shop"), list(shop.products)[-1]
     before = archive.day(day(1)).digest
     archive.save_variants(day(1), {entries(store, 1)[path].product_id: "[1]" for path in (A, last)})
     assert archive.day(day(1)).digest != before and entries(store, 1)[A].variants_json == "[1]"
-    shop.night(store, 2, max_pages=1, watch=shop.url + A)
-    assert {path for path, entry in entries(store, 2).items() if entry.variants_json} == {last}
+    collect(store, shop.site().model_copy(update={"variants": Variants(click=True)}), day(2))
+    assert {path for path, entry in entries(store, 2).items() if entry.variants_json} == {A, last}
+    shop.night(store, 3)
+    assert not any(entry.variants_json for entry in entries(store, 3).values())
 
 
 def test_a_past_day_keeps_its_stylesheets(store, shop):

@@ -129,15 +129,17 @@ class Covering:
 
     def _product_pages(self, survey: Survey, arms: list[Arm], step: int) -> list[Entry]:
         """A run fetches each product anyway. Doing it now finds dead links, duplicates and products that none list."""
-        chosen = []
+        listed: list[Entry] = []
+        others: list[Entry] = []  # These wait, since the listed pages may show them to be mere copies.
         for arm in arms:
             if not arm.hits or arm.only_repeats or self._is_trusted(survey, arm):
                 continue
             count = max(step, min(arm.hits, 500), arm.hits // 4)
-            if arm.place not in {Place.CARD, Place.FEED, Place.SITEMAP}:
-                count = min(count, _PATIENCE + 2 * arm.hits - _since(arm.visits, survey.pages))
-            chosen += _best(arm.pending, count)
-        return chosen
+            if arm.place in {Place.CARD, Place.FEED, Place.SITEMAP}:
+                listed += _best(arm.pending, count)
+            else:
+                others += _best(arm.pending, min(count, _PATIENCE + 2 * arm.hits - _since(arm.visits, survey.pages)))
+        return listed or others
 
     def _is_trusted(self, survey: Survey, arm: Arm) -> bool:
         if self._samples_only:

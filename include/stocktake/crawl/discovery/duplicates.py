@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
+from stocktake.crawl.discovery.links import Place
 from stocktake.crawl.urls.identifiers import identifiers, slugs_above
+from stocktake.crawl.urls.languages import in_any_language
 from stocktake.crawl.urls.normal import page_key, split_url
 
-_LANGUAGE = re.compile(r"/[a-z]{2}(?:[-_][A-Za-z]{2})?(?=/)|[?&]lang\w*=[\w-]+")
 _MOST_PARTS = 200  # A part of a URL that more pages share is not one product's.
 
 Holders = dict[tuple[str, str], list[Visit]]  # The pages whose URLs have each identifier.
@@ -22,6 +22,7 @@ Holders = dict[tuple[str, str], list[Visit]]  # The pages whose URLs have each i
 class Product:
     pages: list[Visit]  # The one whose URL stands for the product comes first.
     name: str
+    copies: set[Visit]  # Those of its pages that only repeat it, as for printing or a quick view.
     variant_urls: dict[str, None] = field(default_factory=dict)
 
 
@@ -49,12 +50,16 @@ def group_products(pages: Sequence[Visit], frontier: Frontier, listed: set[Entry
         for whole in () if visit.entry in listed or visit.entry.in_shortcut else _wholes(visit, facts, holders):
             leaders[leader(visit)] = leader(whole)
             parts.add(visit)
+    copies = dict(_copies(facts))
+    for copy, original in copies.items():
+        leaders[leader(copy)] = leader(original)
+    parts.update(copies)
     groups = defaultdict(list)
     for visit in facts:
         groups[leader(visit)].append(visit)
     for group in groups.values():
         group.sort(key=lambda visit: (visit in parts, *_preference(visit, listed)))
-    return [Product(group, facts[group[0]].name) for group in groups.values()]
+    return [Product(group, facts[group[0]].name, copies.keys() & group) for group in groups.values()]
 
 
 def fold_variants(products: list[Product], frontier: Frontier, listed: set[Entry]) -> tuple[list[Product], set[Entry]]:
@@ -99,6 +104,31 @@ def _wholes(visit: Visit, facts: dict[Visit, Facts], holders: Holders) -> Iterat
             yield whole
 
 
+def _copies(facts: dict[Visit, Facts]) -> Iterator[tuple[Visit, Visit]]:
+    """Pages with a product's name but another form of URL, behind a lesser link on its page or its card."""
+    shown: dict[str, list[Visit]] = defaultdict(list)
+    for visit, page in facts.items():
+        if visit.entry.place in {Place.TILE, Place.CARD, Place.FEED}:
+            shown[page.name].append(visit)
+    for visit, page in facts.items():
+        entry = visit.entry
+        if entry.place not in {Place.TEXT, Place.TILE} or entry.in_shortcut:
+            continue
+        for other in shown.get(page.name, [])[:_MOST_PARTS]:
+            is_lesser = entry.place < other.entry.place and not _same_form(visit, other)
+            is_near = is_lesser and (entry.found_on in {other, other.entry.found_on} or other.entry in visit.links)
+            if is_near and len({page.sku, facts[other].sku} - {None}) < 2:
+                yield visit, other
+                break
+
+
+def _same_form(one: Visit, other: Visit) -> bool:
+    """Products of one name, as two colours may be, have like URLs or like pages."""
+    return one.entry.pattern == other.entry.pattern or bool(
+        one.facts and other.facts and one.facts.marks == other.facts.marks
+    )
+
+
 def _signs(visit: Visit, page: Facts, holders: Holders) -> Iterator[Hashable]:
     """Pages that share any of these are one product. Each includes the name, as shops get canonical links wrong."""
     key = page_key(visit.url)
@@ -109,8 +139,7 @@ def _signs(visit: Visit, page: Facts, holders: Holders) -> Iterator[Hashable]:
         yield canonical, page.name
     if len(page.translations) > 1 and key in (translations := frozenset(map(page_key, page.translations))):
         yield translations
-    if page.sku:
-        yield "in any language", _LANGUAGE.sub("", key), page.sku
+    yield "in any language", key.partition("/")[0], in_any_language(key), page.sku
     if page.sku and canonical != key:
         yield page.name, page.sku, page.digest
     for kind, value in identifiers(visit.url).items():

@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 from stocktake.crawl.urls.normal import is_file, normalise, page_key
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.induce.pagetype.classify import classify_page
+from stocktake.induce.pagetype.outline import Outline, content_of
 from stocktake.page.document import Document
 from stocktake.page.tree import UNSHOWN_TAGS, collapse, text_of
 
@@ -23,6 +24,7 @@ _SHELL_TEXT = 200  # Characters.
 _MOST_MARKS = 4096
 _SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
 _DIGESTED_TEXTS = 8
+_DIGESTED_PICTURES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,7 @@ class Facts:
     marks: int  # A bit for each kind of element in its template.
     name: str
     sku: str | None
-    digest: int  # Of the text and the picture that follow the name.
+    digest: int  # Of the text and the pictures that follow the name.
     canonical: str | None
     translations: tuple[str, ...]
     variants: tuple[str, ...]
@@ -47,11 +49,11 @@ class FactReader:
 
     def read(self, document: Document) -> Facts:
         root = document.root
-        headings = root.xpath("//h1[not(ancestor::nav)][normalize-space()]")
-        heading = next((h1 for h1 in headings if not h1.xpath("a[@href='/']")), None)
+        found, outline = content_of(document)
+        heading = found.element
         name = text_of(heading) if heading is not None else collapse(root.findtext(".//title") or "")
         texts = [text_of(root)] if heading is None else islice(_texts_after(heading), _DIGESTED_TEXTS)
-        picture = root.xpath("//meta[@property='og:image']/@content")[:1]
+        pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(outline)
         canonical = _urls(document, root.xpath("//link[@rel='canonical']/@href"))
         probability = classify_page(document).product_probability
         return Facts(
@@ -59,7 +61,7 @@ class FactReader:
             marks=self._marks(document),
             name=name.casefold()[:200],
             sku=_sku(document),
-            digest=zlib.crc32(collapse(" ".join([*texts, *picture])).encode("utf-8", "replace")),
+            digest=zlib.crc32(collapse(" ".join([*texts, *pictures])).encode("utf-8", "replace")),
             canonical=canonical[0] if canonical else None,
             translations=_urls(document, root.xpath("//link[@rel='alternate'][@hreflang]/@href")),
             variants=_urls(document, variant_links(document)),
@@ -103,6 +105,13 @@ def _texts_after(heading: HtmlElement) -> Iterator[str]:
                 return
             if element.tag not in UNSHOWN_TAGS | {"a"} and element.text and not element.text.isspace():
                 yield element.text
+
+
+def _own_pictures(outline: Outline) -> list[str]:
+    """The file names of those nearest the heading that link to no other page."""
+    origin = outline.heading.start if outline.heading else 0
+    own = sorted((image for image in outline.images if not image.link), key=lambda image: abs(image.start - origin))
+    return [(image.element.get("src") or "").partition("?")[0].rpartition("/")[2] for image in own[:_DIGESTED_PICTURES]]
 
 
 def _urls(document: Document, links: list[str]) -> tuple[str, ...]:

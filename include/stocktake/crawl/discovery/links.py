@@ -16,6 +16,7 @@ from stocktake.values.prices import find_amounts
 
 _MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _MENU_NAME = re.compile(r"menu|\bnav|footer|sidebar|breadcrumb", re.IGNORECASE)
+_BETWEEN_ITEMS = frozenset({"script", "style", "link", "meta", "br", "hr", "input", "template"})
 _CARD_LINKS = 5  # A card may also link to its brand, its reviews and the like.
 _CARD_DEPTH = 6
 _CARD_TEXT = 1500
@@ -122,7 +123,8 @@ def _is_in_row(item: HtmlElement) -> bool:
     """Whether it, or what it wraps, has a neighbour like itself."""
     for element in (item, *islice(item.iterdescendants(), 3)):
         kind = element.tag, (element.get("class") or "").split()[:1]
-        for other in (element.getprevious(), element.getnext()):
+        for siblings in (element.itersiblings(preceding=True), element.itersiblings()):
+            other = next((sibling for sibling in islice(siblings, 4) if sibling.tag not in _BETWEEN_ITEMS), None)
             if other is not None and (other.tag, (other.get("class") or "").split()[:1]) == kind:
                 return other.tag == "a" or other.find(".//a") is not None
     return False

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
 from lxml.html import HtmlElement
 
+from stocktake.crawl.urls.normal import split_url
 from stocktake.page.document import Document
 from stocktake.page.tree import collapse
 
@@ -44,6 +46,8 @@ _CONTROLS = (
     "//a | //button | //link[@rel] | //option | //*[@data-next or @data-next-url or @data-next-page or @hx-get"
     " or @data-page or @onclick or @role='button']"
 )
+_FIELDS = "//select[@name] | //button[@name] | //input[@name][@type='radio' or @type='submit']"
+_PAGE_SIZE = re.compile(r"per|size|limit|on_?page", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -70,7 +74,25 @@ def find_paging(document: Document) -> Paging:
             paging.back.add(url)
         else:
             paging.onward[url] = max(number or page_number(url), paging.onward.get(url, 0))
+    if not paging.onward and document.url:
+        paging.onward = {with_page(document.url, name, n): n for name, n in _fields(document, pagers) if n > 1}
+        paging.scripted |= bool(paging.onward)  # Should the address not page it after all.
     return paging
+
+
+def with_page(url: str, name: str, number: int) -> str:
+    parts = split_url(url).without({name})
+    return parts._replace(query=(*parts.query, f"{name}={number}")).url
+
+
+def _fields(document: Document, pagers: _Pagers) -> Iterator[tuple[str, int]]:
+    """The page numbers that a form's radios, buttons or drop-down would send, each with its parameter."""
+    for control in document.root.xpath(_FIELDS):
+        name = control.get("name")
+        names_a_page = _PAGE_IN_URL.fullmatch(f"?{name}=1") and not _PAGE_SIZE.search(name)
+        if names_a_page or (name == "p" and pagers.is_named(control)):
+            values = control.xpath("@value | .//option/@value")
+            yield from ((name, int(value)) for value in values if value.isdecimal() and len(value) < 7)
 
 
 def page_number(url: str) -> int:

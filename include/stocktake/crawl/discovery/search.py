@@ -50,7 +50,8 @@ class Search:
             raise StocktakeError(f"{cause}: {reply.url}: {reply.error or reply.outcome}")
         home = await self.visitor.record(self.frontier.add(url, Place.START), reply)
         self._territory = Territory(url)
-        self._territory.leave_out(home.url, home.facts.translations if home.facts else ())
+        translations = home.facts.translations if home.facts else ()
+        self._territory.leave_out(home.url, translations, [entry.url for entry in home.links])
         if self._settings.sitemaps:
             await self.shortcuts.read_feed(reply)
             await self.shortcuts.find_sitemaps(home.url)

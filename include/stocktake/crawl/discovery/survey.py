@@ -16,6 +16,7 @@ from stocktake.crawl.discovery.verdicts import product_pages
 
 _MOSTLY = 0.6
 _MOST_REPEATS = 100
+_MOST_COPIES = 8
 _MIXED = 3
 _FEW = 5  # A reward so small may be only dead links, so they are fetched before it is believed.
 
@@ -34,6 +35,7 @@ class Arm:
     tried: int = 0  # Pages whose type is known.
     hits: int = 0  # Those that are products.
     repeats: int = 0  # Its latest hits that were all known products again.
+    copies: int = 0  # Its hits that are only a product's printable page or the like.
     shown: int = 0  # Distinct products on its listings.
     showing: set[Visit] = field(default_factory=set)  # The listings that added to those.
     owned: int = 0  # Products that it shows and no better arm does: its reward.
@@ -41,7 +43,7 @@ class Arm:
 
     @property
     def only_repeats(self) -> bool:
-        return self.repeats >= _MOST_REPEATS
+        return self.repeats >= _MOST_REPEATS or self.copies >= max(_MOST_COPIES, _MOSTLY * self.hits)
 
     @property
     def holds_products(self) -> bool:
@@ -143,8 +145,11 @@ class Survey:
                 arm.tried += not (visit.error or visit.moved)
             if visit in self.pages:
                 arm.hits += not visit.entry.series
-                arm.repeats = arm.repeats + 1 if self._product_of.get(visit) in met else 0
-                met.add(self._product_of.get(visit))
+                product = self._product_of.get(visit)
+                is_copy = product is not None and visit in product.copies
+                arm.copies += is_copy
+                arm.repeats = arm.repeats + 1 if product in met else 0
+                met.add(None if is_copy else product)
 
     def _share_out_rewards(self) -> None:
         """Credit each product to the one arm that shows most, whichever came upon it first.

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from stocktake.crawl.urls.languages import is_language_folder, is_switch
 from stocktake.crawl.urls.normal import name_of, page_key, split_url
+
+_FEWEST_OWN_LINKS = 3
 
 
 class Territory:
@@ -17,16 +21,19 @@ class Territory:
     def is_whole_host(self) -> bool:
         return not (self._folder or self._other_folders or self._other_parameters)
 
-    def leave_out(self, homepage: str, translations: Iterable[str]) -> None:
-        """Those of the homepage's `hreflang` alternates that are not itself."""
-        own = split_url(homepage)
-        for url in translations:
-            parts = split_url(url)
-            if page_key(parts.origin) != page_key(own.origin):
-                continue
-            if (folder := _folder(url)) and not (own.path + "/").startswith(folder):
+    def leave_out(self, homepage: str, translations: Iterable[str], links: Sequence[str]) -> None:
+        """The homepage's other languages: its `hreflang` alternates, and its links to the likes of `/de/`."""
+        own, linked = split_url(homepage), [split_url(link) for link in links]
+        alternates = [parts for parts in map(split_url, translations) if page_key(parts.origin) == page_key(own.origin)]
+        switches = [parts for parts in linked if is_language_folder(parts.path)]
+        # The language that the homepage is in is the one that its other links keep to.
+        for folder in {_folder(parts.url) for parts in (*alternates, *switches)} - {""}:
+            inside = sum((parts.path + "/").startswith(folder) for parts in linked)
+            if inside < _FEWEST_OWN_LINKS and not (own.path + "/").startswith(folder):
                 self._other_folders.add(folder)
-            self._other_parameters.update(pair for pair in parts.query if pair not in own.query and _is_language(pair))
+        uses = Counter(pair for parts in linked for pair in parts.query if is_switch(pair))
+        named = {pair for parts in alternates for pair in parts.query if is_switch(pair) or "store" in name_of(pair)}
+        self._other_parameters = {pair for pair in {*uses, *named} - {*own.query} if uses[pair] < _FEWEST_OWN_LINKS}
 
     def holds(self, url: str) -> bool:
         _, path, query = split_url(url)
@@ -40,7 +47,3 @@ def _folder(url: str) -> str:
     if segments and "." in segments[-1]:
         segments.pop()
     return "/" + "/".join(segments) + "/" if segments else ""
-
-
-def _is_language(pair: str) -> bool:
-    return any(word in name_of(pair).lower() for word in ("lang", "locale", "hl", "store"))

@@ -12,11 +12,13 @@ from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.facts import FactReader, is_shell, refresh_target
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Series, Visit
 from stocktake.crawl.discovery.links import Link, Place, find_links
-from stocktake.crawl.discovery.paging import Paging, find_paging, page_number
+from stocktake.crawl.discovery.paging import Paging, find_paging, page_number, with_page
 from stocktake.crawl.fetch.reply import Reply
 from stocktake.crawl.urls.identifiers import session_parameters
+from stocktake.crawl.urls.languages import is_switch
 from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, split_url
 from stocktake.errors import PageError
+from stocktake.induce.pagetype.classify import is_side_page
 from stocktake.page.document import Document
 
 if TYPE_CHECKING:
@@ -79,7 +81,8 @@ class Visitor:
             if len(self._admitted) > _CACHED_LINKS:
                 self._admitted.clear()
             url = normalise(link, self._inert)
-            self._admitted[link] = url if url and not is_file(url) and self._budget.fetch.allows(url) else None
+            wanted = url and not is_file(url) and not is_side_page(url) and self._budget.fetch.allows(url)
+            self._admitted[link] = url if wanted else None
         return self._admitted[link]
 
     def add_links(self, visit: Visit, links: dict[str, Link], skipped: Iterable[str] = ()) -> list[Entry]:
@@ -89,7 +92,7 @@ class Visitor:
         filters = _Filters(visit)
         added = []
         for link, (place, spot) in links.items():
-            if (url := self.admit(link)) and url not in passed:
+            if (url := self.admit(link)) and url not in passed and not filters.only_switches(url):
                 entry = self._frontier.add(url, Place.FILTER if filters.holds(url, place) else place, visit, spot)
                 if entry not in known and entry.visit is not visit:
                     known.add(entry)
@@ -160,8 +163,7 @@ def _guess_next(url: str, paging: Paging) -> str | None:
     number = max(page_number(url), 1) + 1
     if paging.scripted_pages < number:
         return None
-    parts = split_url(url).without({"page"})
-    return parts._replace(query=(*parts.query, f"page={number}")).url
+    return with_page(url, "page", number)
 
 
 class _Filters:
@@ -169,6 +171,7 @@ class _Filters:
 
     def __init__(self, visit: Visit) -> None:
         self._path = _path_key(visit.url)
+        self._own_query, self._is_home = set(split_url(visit.url).query), visit.entry.place == Place.START
         plain = visit
         while plain.entry.place in {Place.FILTER, Place.PAGER} and (before := plain.entry.found_on):
             if _path_key(before.url) != self._path:
@@ -176,6 +179,13 @@ class _Filters:
             plain = before.entry.series.first if before.entry.series else before
         self._query = set(split_url(plain.url).query)
         self._is_start = plain.entry.place == Place.START
+
+    def only_switches(self, url: str) -> bool:
+        """Whether it is this page in another language or currency. A homepage may offer nothing else."""
+        if self._is_home or "?" not in url or _path_key(url) != self._path:
+            return False
+        added = set(split_url(url).query) - self._own_query
+        return bool(added) and all(map(is_switch, added))
 
     def holds(self, url: str, place: Place) -> bool:
         if "?" not in url or _path_key(url) != self._path:

@@ -37,7 +37,7 @@ def collect(
 
     async def work() -> dict[str, Any]:
         identity = site.source.model_dump_json() + settings.model_dump_json(include={"headers", "cookies"})
-        with open_night(Archive(store, site.name), day, identity) as night:
+        with open_night(Archive(store, site.name), day, identity, keeps_clicked=site.variants.click) as night:
             if site.source.is_live:
                 await collect_live(night, site, settings, render, secrets, progress)
             else:

@@ -33,9 +33,9 @@ class Night:
         self.facts: dict[str, Any] = {"requests": 0, "bytes": 0, "rendered": False, "shells": False}  # For the summary.
         self.notes: list[str] = []
 
-    def load(self, previous: ArchivedDay | None) -> None:
+    def load(self, previous: ArchivedDay | None, keeps_clicked: bool) -> None:
         if previous:
-            self._load_day(previous)
+            self._load_day(previous, keeps_clicked)
         if resumed := self.pages.resume():
             self.notes.append(f"Resumed an unfinished crawl, which had {resumed} pages.")
         if damaged := self.pages.forget_damaged():
@@ -56,12 +56,13 @@ class Night:
         self.journal.discard()
         return summary
 
-    def _load_day(self, previous: ArchivedDay) -> None:
+    def _load_day(self, previous: ArchivedDay, keeps_clicked: bool) -> None:
         for url, capture in _part(self.archive, previous, "other_pages"):
             self.pages.remember(url, Capture.from_json(capture))
         for row in map(previous.row, range(len(previous))):
             row.seen = row.seen and previous.day == self.day
-            row.variants_json = previous.saved_variants.get(row.product_id, row.variants_json)
+            clicked = previous.saved_variants.get(row.product_id, row.variants_json)
+            row.variants_json = clicked if keeps_clicked else None
             row.error = None if row.page else row.error
             for address, capture in [(row.address, row.page), *row.variant_pages.items()]:
                 if capture:
@@ -116,8 +117,11 @@ class Night:
 
 
 @contextmanager
-def open_night(archive: Archive, day: date, settings: str) -> Iterator[Night]:
-    """A killed night is resumed only with the same `settings`, and only if the day has not been saved since."""
+def open_night(archive: Archive, day: date, settings: str, *, keeps_clicked: bool) -> Iterator[Night]:
+    """A killed night is resumed only with the same `settings`, and only if the day has not been saved since.
+
+    With `keeps_clicked`, a product's clicked variants stand until a later click-through succeeds.
+    """
     previous, notes = _previous_day(archive, day)
     basis = previous.manifest["name"] if previous else ""
     attempt = hashlib.sha1(f"{day} {basis} {settings}".encode(), usedforsecurity=False).hexdigest()[:12]
@@ -129,7 +133,7 @@ def open_night(archive: Archive, day: date, settings: str) -> Iterator[Night]:
                 database.executescript(_SCRATCH)
                 night = Night(archive, day, database, journal)
                 night.notes += notes
-                night.load(previous)
+                night.load(previous, keeps_clicked)
                 yield night
         except sqlite3.OperationalError as error:
             raise StorageError(f"cannot write in {journal.folder}: {error}") from error

@@ -43,7 +43,7 @@ def take_page(product: Product, visit: Visit) -> None:
     assert visit.capture
     if not row.page or row.page.digest != visit.capture.digest:
         row.variant_urls = None
-    row.page, row.seen, row.error, row.variants_json = visit.capture, True, None, None
+    row.page, row.seen, row.error = visit.capture, True, None
     product.status = "fetched" if visit.outcome == "ok" else "unchanged"
 
 

@@ -12,8 +12,11 @@ from stocktake.page.document import Document
 from stocktake.record import PageType
 
 MODEL_FILE = Path(__file__).with_name("model.json")
-# These repeat the product's whole page above a form, so only the address tells them from it.
-_REVIEWS_OF_A_PRODUCT = re.compile(r"^[^?#]*//[^/?#]+/[^?#]+/reviews?/(?:add|new|create|write)/?(?:[?#]|$)")
+# These repeat the product above its reviews or a form, so only the address tells them from it.
+_BESIDE_A_PRODUCT = re.compile(
+    r"^[^?#]*//[^/?#]+/[^?#]+/reviews?/(?:add|new|create|write)/?(?:[?#]|$)|/review/product/(?:list|view)/"
+    r"|(?:/|main_page=)(?:product_reviews(?:_info|_write)?|tell_a_friend|ask_a_question|popup_image)(?:\.php|&|$)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +27,13 @@ class PageVerdict:
 
 def classify_page(document: Document) -> PageVerdict:
     """Raises PageError for a page that cannot be parsed."""
-    if _REVIEWS_OF_A_PRODUCT.search(document.url or ""):
+    if is_side_page(document.url or ""):
         return PageVerdict("other", 0.0)
     return document.cached(PageVerdict, lambda: verdict_of(page_features(document), load_scorers(MODEL_FILE)))
+
+
+def is_side_page(url: str) -> bool:
+    return bool(_BESIDE_A_PRODUCT.search(url))
 
 
 def verdict_of(features: Features, model: dict[str, Scorer]) -> PageVerdict:

@@ -12,8 +12,8 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from stocktake.induce.pagetype import vocabulary
-from stocktake.induce.pagetype.heading import Heading, find_heading, overlap, words_of
-from stocktake.induce.pagetype.outline import Outline, Part, outline_of
+from stocktake.induce.pagetype.heading import Heading, overlap, words_of
+from stocktake.induce.pagetype.outline import Outline, Part, content_of
 from stocktake.page.document import Document
 
 Features = dict[str, float]
@@ -34,8 +34,7 @@ _WRITINGS = {"Article", "NewsArticle", "BlogPosting", "DiscussionForumPosting", 
 
 def page_features(document: Document) -> Features:
     root = document.root
-    heading = find_heading(root)
-    outline = outline_of(root, heading.element)
+    heading, outline = content_of(document)
     view = _View(outline, heading)
     groups = {
         "shape": view.heading() | view.text() | view.teasers() | view.prices() | view.pictures() | view.controls(),

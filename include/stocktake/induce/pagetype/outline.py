@@ -10,6 +10,8 @@ from functools import lru_cache
 from lxml import etree
 from lxml.html import HtmlElement
 
+from stocktake.induce.pagetype.heading import Heading, find_heading
+from stocktake.page.document import Document
 from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS
 
 _FRAME_TAGS = frozenset({"nav", "footer", "header", "dialog"})
@@ -50,6 +52,16 @@ class Outline:
 
     def owner(self, offset: int) -> Part:
         return self.run_owners[max(bisect_right(self.run_starts, offset) - 1, 0)]
+
+
+def content_of(document: Document) -> tuple[Heading, Outline]:
+    """Worked out once for a page."""
+
+    def read() -> tuple[Heading, Outline]:
+        heading = find_heading(document.root)
+        return heading, outline_of(document.root, heading.element)
+
+    return document.cached(Outline, read)
 
 
 def outline_of(root: HtmlElement, heading: HtmlElement | None) -> Outline:
