@@ -140,3 +140,29 @@ def test_a_workbook_gives_its_cells_and_its_links(tmp_path):
 def test_a_file_with_no_url_names_the_cause(content, message):
     with pytest.raises(InputError, match=message):
         parse_url_list(content, "urls")
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["/{slug}-p/{slug}.htm", "/{slug}-s/{slug}.htm"],
+        ["/product-{slug}.html", "/category-{slug}.html", "/{slug}.html"],
+        ["/p-{n}-{slug}.aspx", "/c-{n}-{slug}.aspx"],
+        ["/{slug}::{n}.html", "/{slug}:::{n}.html"],
+        ["/{slug}/p", "/{slug}/{slug}"],
+        ["/{slug}/p/{n}", "/{slug}/c/{n}"],
+        ["/p{n}/{slug}.html", "/c{n}/{slug}.html"],
+        ["/{slug}-produkt-{n}", "/{slug}-kategorie-{n}"],
+        ["/produit/{slug}", *(f"/{folder}/{{slug}}" for folder in ("aide", "marque", "avis", "guide", "rayon"))],
+        ["/?p={n}", "/?cat={n}", "/?page_id={n}"],
+    ],
+    ids=lambda forms: forms[0],
+)
+def test_products_get_one_cluster_of_their_own(forms):
+    slugs = [f"{first}-{second}x" for first in ("oak", "red", "big", "old", "tin") for second in "abcdefgh"]
+    urls = [[f"https://s.example{form.format(slug=slug, n=n)}" for n, slug in enumerate(slugs, 100)] for form in forms]
+    clusters = UrlClusters()
+    for url in (url for group in urls for url in group):
+        clusters.add(url)
+    (pattern,) = set(map(clusters.pattern, urls[0]))
+    assert pattern not in {clusters.pattern(url) for group in urls[1:] for url in group}

@@ -116,7 +116,35 @@ MICRODATA = "".join(
         )
     )
 )
+COMBINATIONS = {
+    "7": {"attributes_values": {"3": "Red", "1": "S"}, "price": 0, "reference": "R-S", "quantity": 2},
+    "8": {"attributes_values": {"3": "Blue", "1": "M"}, "price": 2, "reference": "B-M", "quantity": 0},
+}
+PRESTASHOP = (
+    code(
+        COMBINATIONS, "var combinations = {};\nvar productPrice = 10;var productPriceTaxExcluded = 8;var taxRate = 25;"
+    )
+    + "<fieldset><label>Colour&nbsp;:</label><input type=hidden name=group_3></fieldset>"
+    + "<fieldset><label>Size</label><select name=group_1></select></fieldset>"
+)
+WIX = {
+    "name": "Trail Shirt",
+    "options": [
+        {
+            "title": "Colour",
+            "selections": [{"id": 1, "value": "#f00", "description": "Red"}, {"id": 2, "value": "Blue"}],
+        },
+        {"title": "Size", "selections": [{"id": 3, "value": "S"}, {"id": 4, "value": "M"}]},
+    ],
+    "productItems": [
+        {"optionsSelections": [1, 3], "sku": "R-S", "price": 14, "comparePrice": 10, "hasDiscount": True},
+        {"optionsSelections": [1, 4], "sku": "R-M", "price": 14, "isVisible": False},
+        {"optionsSelections": [2, 4], "sku": "B-M", "price": 12.5, "comparePrice": 0, "hasDiscount": False},
+    ],
+}
 EMBEDDINGS = {
+    "prestashop": PRESTASHOP,
+    "wix": script({"related": [WIX | {"name": "Road Cap", "options": []}], "catalog": {"product": WIX}}),
     "shopify theme": script(OTHER) + script(liquid()),
     "shopify analytics": script(OTHER) + analytics(META) + CHOICES,
     "shopify both": analytics(META) + code(liquid(), "window.theme = {name: 'x', product: {} };"),
@@ -235,6 +263,11 @@ def test_magento_stock_and_regular_price():
     assert found == [("InStock", Decimal(14)), ("OutOfStock", None)]
 
 
+def test_prestashop_prices_that_the_page_does_not_bear_out_are_null():
+    variants = find_variants(page(PRESTASHOP.replace("productPrice = 10", "productPrice = 9")))
+    assert [(variant.sku, variant.price) for variant in variants] == [("R-S", None), ("B-M", None)]
+
+
 def test_a_platform_gets_its_rule_even_if_the_sample_has_no_variants():
     rules = induce_variant_rules([page("", "woocommerce") for _ in range(3)])
     assert summary(by_rules(rules, page(woo(VARIATIONS)))) == SHIRTS
@@ -268,6 +301,8 @@ def test_odd_values_in_known_shapes_never_raise(odd):
     bodies = [
         script(liquid(variants=[variant | odd for variant in liquid()["variants"]]) | odd),
         script(liquid(variants=[variant | odd for variant in NODES])),
+        script(WIX | {"productItems": [item | odd for item in WIX["productItems"]]} | odd),
+        code({key: value | odd for key, value in COMBINATIONS.items()}, "var combinations = {};"),
         woo([variation | odd for variation in VARIATIONS]),
         script(magento(optionPrices=OPTION_PRICES) | odd),
         script(GROUP | {"hasVariant": [variant | odd for variant in each(ld_variant)]} | odd, LD),

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from stocktake.crawl.urls.normal import split_url
-from stocktake.crawl.urls.shapes import ANY, NUMBER, literal, shapes_of, split_extension
+from stocktake.crawl.urls.shapes import ANY, NUMBER, literal, marks_of, names_a_kind, split_extension
 
 _MOST_SEGMENTS = 10  # Any further ones count as part of the last.
 _MOST_PARAMETERS = 5
@@ -93,7 +93,7 @@ def _descend(node: _Node, component: str) -> tuple[str, _Node]:
     if component in node.literals:
         return literal(component), node.literals[component]
     if len(node.shapes) > (ANY in node.shapes):
-        for shape in shapes_of(component):
+        for shape in marks_of(component):
             if shape.regex in node.shapes:
                 return shape.regex, node.shapes[shape.regex]
     return ANY, node.shapes.get(ANY) or _Node()
@@ -117,7 +117,8 @@ def _grow(urls: list[Components], position: int) -> _Node:
 
 
 def _frequent_literals(counts: Counter[str]) -> set[str]:
-    kept, left = set(), counts.total()
+    kept = {text for text, count in counts.items() if count >= _SMALLEST and names_a_kind(text)}
+    left = counts.total()
     for text, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
         frequent = count >= _LITERAL_COUNT or (count >= _SMALLEST and count >= _LITERAL_SHARE * left)
         if not frequent and count < left:
@@ -130,7 +131,7 @@ def _frequent_literals(counts: Counter[str]) -> set[str]:
 
 def _frequent_shapes(components: list[str]) -> dict[str, str]:
     """The expression for each component that has an id where many others have theirs."""
-    fitting = {component: shapes_of(component) for component in components}
+    fitting = {component: marks_of(component) for component in components}
     chosen: dict[str, str] = {}
     while True:
         ids: dict[str, dict[str, str]] = defaultdict(dict)

@@ -15,9 +15,17 @@ _WHOLE = (
     (re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|[0-9a-f]{24}", re.I), "[0-9a-f-]+"),
 )
 _MARKED = re.compile(r"([A-Za-z]{1,10}[_-]?)(\d+)")  # p123, item-123
-_MARKED_END = re.compile(r"([_,.-](?:[A-Za-z]{1,3}|prod|product|item|category)[_,.-]?)(\d+(?:_\d+)*)$")  # shoe-p-123
-_BARE_END = re.compile(r"([_,-])(\d+)$")
-_START = re.compile(r"([A-Za-z]{0,2})(\d+)([_,-])")
+# Words by which shops name a kind of page. They only keep clusters apart: samples say what each holds.
+_KINDS = (
+    r"produ[ck]t(?:s|e|en|y|os?)?|produ(?:its?|tos?|k|se?)|prodott[oi]|prod|items?|artikel|articles?|goods|tovar|urun"
+    r"|[ck]ategor(?:y|ies?|ien|ias?|i)|cat|collections?|brands?|manufacturers?|tags?|blogs?|news|pages?|reviews?"
+)
+_KIND = re.compile(rf"(?:{_KINDS})(?:[_-](?:{_KINDS}|details?|info))?|[pc]|dp", re.IGNORECASE)
+_KIND_START = re.compile(rf"(?:{_KINDS})[_,-]", re.IGNORECASE)  # product-shoe
+_KIND_END = re.compile(r"[_,-](?:[pcs]|details?|reviews?)$")  # shoe-p
+_MARKED_END = re.compile(rf"([_,.-](?:[A-Za-z]{{1,3}}|{_KINDS})[_,.-]?)(\d+(?:_\d+)*)$")  # shoe-p-123
+_BARE_END = re.compile(r"([_,-]|:+)(\d+)$")
+_START = re.compile(rf"([A-Za-z]{{0,2}}|(?:[A-Za-z]|{_KINDS})[_,-]?)(\d+)([_,-])")  # 123-shoe, p-123-shoe
 
 
 class Shape(NamedTuple):
@@ -47,6 +55,20 @@ def shapes_of(stem: str) -> list[Shape]:
     if found := _START.match(stem):
         shapes.append(Shape(found[1] + NUMBER + found[3] + ANY, found[2]))
     return shapes
+
+
+def marks_of(stem: str) -> list[Shape]:
+    """`shapes_of`, and then the expressions that name a kind of page but hold no id."""
+    shapes = shapes_of(stem)
+    if found := _KIND_START.match(stem):
+        shapes.append(Shape(found[0] + ANY, stem))
+    if found := _KIND_END.search(stem[-10:]):
+        shapes.append(Shape(ANY + found[0], stem))
+    return shapes
+
+
+def names_a_kind(component: str) -> bool:
+    return bool(_KIND.fullmatch(component))
 
 
 def literal(text: str) -> str:

@@ -9,7 +9,16 @@ from decimal import Decimal
 from typing import Any
 
 from stocktake.extract.variants.scripts import objects_in, values_in
-from stocktake.extract.variants.values import as_dict, as_link, as_list, as_price, as_text, first_text, objects_of
+from stocktake.extract.variants.values import (
+    as_dict,
+    as_link,
+    as_list,
+    as_number,
+    as_price,
+    as_text,
+    first_text,
+    objects_of,
+)
 from stocktake.page.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Item
@@ -18,7 +27,6 @@ XPATH = "//script[contains(., 'optionPrices') or contains(., 'Product.Config')]"
 SIGN = re.compile(r"x-magento-init|Mage\.Cookies|/skin/frontend/|/static/(?:version\d+/)?frontend/")
 
 _WANTED = re.compile(r"""(?:optionPrices|basePrice)\\?["']""")
-_SIGNED_NUMBER = re.compile(r"-?\d{1,12}(?:\.\d{1,12})?")
 
 Choice = tuple[str, dict[str, Any]]  # An attribute's id and one of its options.
 
@@ -29,7 +37,7 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     config = _own(configs, document)
     if config is None:
         return None
-    attributes = sorted(_attributes(config), key=lambda attribute: _number(attribute.get("position")))
+    attributes = sorted(_attributes(config), key=lambda attribute: as_number(attribute.get("position")))
     children: dict[str, dict[str, Choice]] = defaultdict(dict)
     for attribute in attributes:
         label = first_text(attribute, "label", "code") or str(attribute.get("id"))
@@ -78,11 +86,7 @@ def _variant(child: str, choices: dict[str, Choice], config: dict[str, Any], doc
 
 def _with_surcharges(base: Any, surcharges: list[Any]) -> Decimal | None:
     amount = as_price(base)
-    return as_price(amount + sum(map(_number, surcharges))) if amount else None
-
-
-def _number(value: Any) -> Decimal:
-    return Decimal(str(value)) if _SIGNED_NUMBER.fullmatch(str(value)) else Decimal(0)
+    return as_price(amount + sum(map(as_number, surcharges))) if amount else None
 
 
 def _availability(child: str, choices: dict[str, Choice], salable: dict[str, Any]) -> str | None:

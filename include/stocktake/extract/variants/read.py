@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from stocktake.errors import PageError
-from stocktake.extract.variants import magento, schema_org, shopify, state, woocommerce
+from stocktake.extract.variants import magento, prestashop, schema_org, shopify, state, wix, woocommerce
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.values import as_gtin, as_link
 from stocktake.page.document import Document
@@ -36,6 +36,8 @@ FORMATS: dict[str, Format] = {
     "woocommerce": woocommerce,
     "magento": magento,
     "shopify": shopify,
+    "prestashop": prestashop,
+    "wix": wix,
     "schema.org": schema_org,
     "state": state,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +13,7 @@ from stocktake.values.gtin import checked_gtin
 from stocktake.values.prices import machine_price
 
 _CENT = Decimal("0.01")
+_SIGNED_NUMBER = re.compile(r"-?\d{1,12}(?:\.\d{1,20})?")
 
 
 def as_text(value: Any) -> str | None:
@@ -43,6 +45,11 @@ def as_price(value: Any) -> Decimal | None:
     if not amount:
         return None
     return amount.quantize(_CENT) if amount == round(amount, 2) else amount
+
+
+def as_number(value: Any) -> Decimal:
+    """Zero for what is none."""
+    return Decimal(str(value)) if _SIGNED_NUMBER.fullmatch(str(value)) else Decimal(0)
 
 
 def as_gtin(value: Any) -> str | None:
