@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -70,11 +71,12 @@ def _induce(
         first = next(iter(sampler.errors.values()), None)
         raise InputError(f"no page can be read, such as {first}" if first else "there are no pages to learn from")
     notes: list[str] = []
-    with ExitStack() as stack:
+    with ThreadPoolExecutor(1) as meanwhile, ExitStack() as stack:  # Rendering is mostly waiting for the browser.
+        studied = meanwhile.submit(_study, sampler.products)
         renderer = renderer or stack.enter_context(Renderer())
         rendered = _render(sampler.to_render(), renderer, stylesheets, progress, notes)
     progress.start("Learning rules")
-    found = _spec_rules(sampler, knowledge)
+    found = _spec_rules(sampler, studied.result(), knowledge)
     pool = [page.document for page in sampler.products]
     unrendered = [document for document in pool if document.rendering is None]
     rules = (
@@ -110,16 +112,18 @@ def _render(
     return [page.document for page in sample if page.document.rendering]
 
 
-def _spec_rules(sampler: Sampler, knowledge: KnowledgeBase | None) -> SpecRules:
+def _study(pages: Sequence[Sampled]) -> list[SpecPage]:
+    return [SpecPage(page.document, page.product) for page in pages]
+
+
+def _spec_rules(sampler: Sampler, studied: list[SpecPage], knowledge: KnowledgeBase | None) -> SpecRules:
     """Learn, try the rules on further pages, and learn again with those on which they find nothing."""
-    studied: dict[Sampled, SpecPage] = {}
 
     def learn() -> SpecRules:
-        for page in sampler.products:
-            if page not in studied:
-                studied[page] = SpecPage(page.document, page.product)
-            studied[page].template = page.template
-        return induce_spec_rules(list(studied.values()), knowledge)
+        studied.extend(_study(sampler.products[len(studied) :]))
+        for page, sampled in zip(studied, sampler.products, strict=True):
+            page.template = sampled.template
+        return induce_spec_rules(studied, knowledge)
 
     found = learn()
     reader = _SpecReader(found.rules)

@@ -58,10 +58,10 @@ def key_of(pair: Pair) -> Key:
 class SpecPage:
     """A page under study. Raises PageError if it cannot be parsed."""
 
-    def __init__(self, document: Document, product: KnownProduct | None = None) -> None:
+    def __init__(self, document: Document, product: KnownProduct | None = None, template: int = 0) -> None:
         self.document = document
         self.product = product
-        self.template = 0
+        self.template = template
         self.tree = LxmlTree(document.root)
         self.root = Cell(self.tree, document.root)
         self.cells: dict[Node, Cell] = {cell.node: cell for cell in self.root.descendants()}

@@ -15,6 +15,8 @@ _CONTROL_TAGS = frozenset({"select", "textarea", "input"})
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.I)
 _BOLD_CLASS = re.compile(r"bold|strong|font-medium")
 _STRIPE = re.compile(r"\d+|\b\S*?(odd|even|first|last|alt|active|hidden)\b")
+_MENU = re.compile("menu|nav", re.I)
+_LARGE_MENU = 1000  # In characters.
 _DEEPEST = 200  # Deeper markup is read as plain text, which keeps recursion within Python's limit.
 
 
@@ -65,8 +67,15 @@ class Cell:
 
     @property
     def is_menu(self) -> bool:
-        """All of its words are links."""
-        return self.linked == self.size and self.tag not in ("table", "dl")
+        """All of its words are links; or nearly all, and it says that it is a menu."""
+        if self.linked == self.size:
+            return self.tag not in ("table", "dl")
+        return self.linked > max(_LARGE_MENU, 0.9 * self.size) and self._says_menu()
+
+    def _says_menu(self) -> bool:
+        if self.size - self.linked > _LARGE_MENU or self.tag in ("html", "body"):
+            return False
+        return self.tag in ("nav", "header", "footer") or bool(_MENU.search(f"{self.get('id')} {self.get('class')}"))
 
     @property
     def children(self) -> list[Cell]:

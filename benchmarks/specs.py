@@ -1,0 +1,221 @@
+"""Specification induction on the real sites.
+
+    python -m benchmarks.specs [cost] [accuracy] [edits] [parts] [--only SITE ...] [--rules FOLDER]
+
+cost      seconds and peak memory of `stocktake induce`, browser included, beside autoscraper's learning
+accuracy  precision and recall with and without a knowledge base, beside a table parser and autoscraper
+edits     the recall that rules keep when the pages are edited harmlessly
+parts     what is lost without each source of evidence
+"""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+from autoscraper import AutoScraper
+
+from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
+from benchmarks.spec_scores import Pairs, Tally, pairs_of, tally
+from stocktake.extract.product import Extractor
+from stocktake.induce.sampling import Sampler
+from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.specs.study import Study
+from stocktake.page.document import Document
+from stocktake.page.render import Renderer
+from stocktake.page.tree import text_of
+from stocktake.progress import LOGGED
+from stocktake.rules.model import RuleSet
+from tests.induce.spec_edits import HARMLESS, edited
+
+Reader = Callable[[Document], Pairs]
+
+SOME_PAGES = 10  # Of each site, for autoscraper and for each edit: both are slow.
+EDIT_SEEDS = (0, 1)
+ABLATIONS = {
+    "Everything": (),
+    "Without structure": ("structure",),
+    "Without headings, ids and classes": ("headings",),
+    "Without the kinds of name": ("names",),
+    "Without repetition": ("repetition",),
+    "Without known values": ("knowledge",),
+    "Without the vote and alignment": ("vote", "alignment"),
+    "Without any word list": ("headings", "names"),
+    "Without any word list or knowledge base": ("headings", "names", "knowledge", "vote", "alignment"),
+    "Only known values, the vote and alignment": ("structure", "headings", "names", "repetition"),
+}
+
+
+def by_rules(rules: RuleSet) -> Reader:
+    extractor = Extractor(replace(rules, rules=rules.of("specs")))
+    return lambda document: pairs_of(extractor.read(document).specs)
+
+
+def by_table_parser(document: Document) -> Pairs:
+    """Every table row of two cells, and every term with its definition."""
+    rows = [row.xpath("th | td") for row in document.root.xpath("//tr[count(th | td) = 2][not(.//table)]")]
+    terms = [(term, term.getnext()) for term in document.root.xpath("//dt[following-sibling::*[1][self::dd]]")]
+    return [pair for cells in (*rows, *terms) if all(pair := tuple(map(text_of, cells)))]
+
+
+def by_autoscraper(site: RealSite) -> Reader:
+    """It is shown five labelled pairs of a known product, which is more than Stocktake gets."""
+    place = next(place for place, row in enumerate(site.gold) if row["in_kb"] and row["pairs"])
+    names, values = zip(*site.gold[place]["pairs"][:5], strict=True)
+    scraper = AutoScraper()
+    wanted = {"name": [*names, *(f"{name}:" for name in names)], "value": list(values)}
+    scraper.build(html=Document(site.pages[place]).html, wanted_dict=wanted)
+
+    def read(document: Document) -> Pairs:
+        found = scraper.get_result_similar(html=document.html, group_by_alias=True, keep_order=True, keep_blank=True)
+        columns = ([text or "" for text in found.get(alias, [])] for alias in wanted)
+        return [pair for pair in zip(*columns, strict=False) if all(pair)]
+
+    # Each example gives a rule. Like a user, keep the two that together read the example page best.
+    scraper.stack_list = _best_two(scraper, site.gold[place], Document(site.pages[place]))
+    return read
+
+
+def _best_two(scraper: AutoScraper, row: dict, document: Document) -> list[dict]:
+    results = scraper.get_result_similar(html=document.html, grouped=True, keep_blank=True)
+    names, values = ([rule for rule in scraper.stack_list if rule["alias"] == alias] for alias in ("name", "value"))
+
+    def f1(rules: list[dict]) -> float:
+        columns = ([text or "" for text in results.get(rule["stack_id"], [])] for rule in rules)
+        return tally([({"pairs": row["pairs"]}, zip(*columns, strict=False))]).f1
+
+    return max(([name, value] for name in names for value in values), key=f1, default=[])
+
+
+def unseen(site: RealSite, count: int | None = None) -> list[tuple[dict, Document]]:
+    pages = [(row, page) for row, page in zip(site.gold, site.pages, strict=True) if not row["in_kb"]]
+    return [(row, Document(page)) for row, page in pages[:count]]
+
+
+def score(read: Reader, pages: Sequence[tuple[dict, Document]]) -> Tally:
+    return tally((row, read(document)) for row, document in pages)
+
+
+def table(titles: Sequence[str]) -> None:
+    print("\n| " + " | ".join(titles) + " |\n" + "|---" * len(titles) + "|")
+
+
+def line(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def accuracy(sites: list[RealSite], kept_in: Path) -> None:
+    table(["Site", "Pairs", "With a knowledge base", "With none", "Table parser", "autoscraper"])
+    totals = [Tally()] * 4
+    for site in sites:
+        pages = unseen(site)
+        readers = (by_rules(site.rules(kept_in)), by_rules(site.rules(kept_in, with_knowledge=False)), by_table_parser)
+        tallies = [*(score(read, pages) for read in readers), score(by_autoscraper(site), pages[:SOME_PAGES])]
+        totals = [total + found for total, found in zip(totals, tallies, strict=True)]
+        line(site.name, f"{tallies[0].right + tallies[0].missed:,}", *tallies)
+    line("All", f"{totals[0].right + totals[0].missed:,}", *totals)
+
+
+def edits(sites: list[RealSite], kept_in: Path) -> None:
+    table(["Site", *(name.capitalize() for name in HARMLESS)])
+    before, after = 0, dict.fromkeys(HARMLESS, 0)
+    for site in sites:
+        read, pages = by_rules(site.rules(kept_in)), unseen(site, SOME_PAGES)
+        right = score(read, pages).right * len(EDIT_SEEDS)
+        kept = {
+            name: score(read, [(row, edited(page, edit, seed)) for row, page in pages for seed in EDIT_SEEDS]).right
+            for name, edit in HARMLESS.items()
+        }
+        before, after = before + right, {name: after[name] + kept[name] for name in kept}
+        line(site.name, *(f"{count / max(1, right):.3f}" for count in kept.values()))
+    line("All", *(f"{count / max(1, before):.3f}" for count in after.values()))
+
+
+def parts(sites: list[RealSite], _: Path) -> None:
+    tallies: dict[str, list[Tally]] = defaultdict(list)
+    with Renderer() as renderer:
+        for site in sites:
+            sampler = Sampler(site.pages, LOGGED)
+            sampler.fill(site.knowledge, ())
+            for sampled in sampler.to_render():
+                renderer.render(sampled.document, site.pages.stylesheet)
+            pages = [SpecPage(each.document, each.product, each.template) for each in sampler.products]
+            gold = {row["id"]: row for row in site.gold}
+            for title, without in ABLATIONS.items():
+                study = Study(pages, site.knowledge, without)
+                found = ((gold[page.document.page.source], pairs_of(study.specs_on(page))) for page in pages)
+                tallies[title].append(tally(found))
+    table(["Evidence", "Precision / recall", "Sites under 0.90 F1"])
+    for title, found in tallies.items():
+        line(title, sum(found, Tally()), sum(site.f1 < 0.9 for site in found))
+
+
+def cost(sites: list[RealSite], kept_in: Path) -> None:
+    table(["Site", "Pages", "Seconds", "CPU seconds", "Peak MB", "autoscraper's CPU seconds"])
+    for site in sites:
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["induce", staged(site, Path(folder)), "--kb", site.folder / "kb.jsonl"]
+            seconds, cpu, memory = watch([*command, "--out", kept_in / f"{site.name}.json"])
+        started = time.process_time()
+        by_autoscraper(site)
+        peer = time.process_time() - started
+        line(site.name, len(site.gold), f"{seconds:.1f}", f"{cpu:.1f}", f"{memory / 1e6:.0f}", f"{peer:.1f}")
+
+
+def staged(site: RealSite, folder: Path) -> Path:
+    for row, file in zip(site.gold, site.files, strict=True):
+        shutil.copyfile(file, folder / f"{row['id']}.html.gz")
+    urls = "".join(f"{row['id']}.html.gz\t{row['url']}\n" for row in site.gold if row.get("url"))
+    if (styles := site.folder / "styles.tsv").exists():
+        shutil.copytree(site.folder / "styles", folder, dirs_exist_ok=True)
+        urls += styles.read_text("utf-8")
+    (folder / "urls.tsv").write_text(urls, "utf-8")
+    return folder
+
+
+def watch(arguments: list[object]) -> tuple[float, float, int]:
+    """The command's seconds, and the CPU seconds and peak memory of all its processes. Shared memory counts once."""
+    started = time.monotonic()
+    command = [Path(sys.executable).with_name("stocktake"), *arguments]
+    process = psutil.Popen(list(map(str, command)), stderr=subprocess.DEVNULL)
+    cpu: dict[int, float] = {}
+    peak = 0
+    while process.poll() is None:
+        memory = 0
+        with suppress(psutil.Error):
+            for member in (process, *process.children(recursive=True)):
+                cpu[member.pid] = sum(member.cpu_times()[:2])
+                memory += member.memory_full_info().pss
+        peak = max(peak, memory)
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.25)
+    if process.returncode:
+        raise SystemExit(f"stocktake {' '.join(map(str, arguments))} failed")
+    return time.monotonic() - started, sum(cpu.values()), peak
+
+
+def main() -> None:
+    known = {part.__name__: part for part in (cost, accuracy, edits, parts)}
+    parser = site_arguments(__doc__)
+    parser.add_argument("part", nargs="*", help="all of them, unless some are named")
+    options = parser.parse_args()
+    if unknown := set(options.part) - known.keys():
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    with tempfile.TemporaryDirectory() as folder:
+        kept_in = options.rules or Path(folder)
+        kept_in.mkdir(parents=True, exist_ok=True)
+        for name in options.part or known:
+            known[name](chosen_sites(options), kept_in)
+
+
+if __name__ == "__main__":
+    main()

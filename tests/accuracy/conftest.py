@@ -1,0 +1,35 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+import pytest
+
+from benchmarks.real_sites import DATA, RealSite
+from stocktake.extract.product import Extractor
+from stocktake.induce.site import induce_rules
+from stocktake.record import Record
+from stocktake.rules.model import RuleSet
+
+
+@dataclass
+class Induced:
+    site: RealSite
+    rules: RuleSet
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """In the order of `site.gold`."""
+        extractor = Extractor(self.rules)
+        return [extractor.extract(page) for page in self.site.pages]
+
+
+@pytest.fixture(
+    scope="session",
+    params=[
+        pytest.param(name, marks=[pytest.mark.shared, pytest.mark.xdist_group(f"site-{name}")])
+        for name in sorted(gold.parent.name for gold in DATA.glob("*/gold.jsonl"))
+    ],
+)
+def induced(request, renderer):
+    """Each real site in turn, with the rules induced from its pages and knowledge base. A site stays on one worker."""
+    site = RealSite(DATA / request.param)
+    return Induced(site, induce_rules(site.pages, site.knowledge, renderer=renderer))
