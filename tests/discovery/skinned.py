@@ -48,7 +48,7 @@ class SkinnedShop(Shop):
         self._names = {name for _, pairs in self._routes for name, _ in pairs}
 
     def _department_path(self, number):
-        return self.department.format(id=number + 50, slug=f"{self.words['rooms'][-1 - number]}-range")
+        return self.department.format(id=number + 50, slug=f"{self.slugs[number]}-range")
 
     def _brand_path(self, number):
         return self.brand.format(id=number + 80, slug=f"{self.words['kinds'][number]}-works")

@@ -13,7 +13,7 @@ from lxml.html import HtmlElement
 from stocktake.crawl.urls.normal import is_file, normalise, page_key
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.induce.pagetype.classify import classify_page
-from stocktake.induce.pagetype.outline import Outline, content_of
+from stocktake.induce.pagetype.outline import Outline, Part, content_of
 from stocktake.page.document import Document
 from stocktake.page.tree import UNSHOWN_TAGS, collapse, text_of
 
@@ -25,6 +25,7 @@ _MOST_MARKS = 4096
 _SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
 _DIGESTED_TEXTS = 8
 _DIGESTED_PICTURES = 3
+_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,7 @@ class Facts:
     variants: tuple[str, ...]
     parent: str | None  # The product of which it says that it is a variant.
     has_scripts: bool
+    has_pairs: bool  # Of names and values, as on a data sheet.
 
 
 class FactReader:
@@ -67,6 +69,7 @@ class FactReader:
             variants=_urls(document, variant_links(document)),
             parent=normalise(parent_url(document) or ""),
             has_scripts=bool(root.xpath(_SCRIPTS)),
+            has_pairs=sum(map(_is_pair, outline.parts)) >= _FEWEST_PAIRS,
         )
 
     def _marks(self, document: Document) -> int:
@@ -105,6 +108,10 @@ def _texts_after(heading: HtmlElement) -> Iterator[str]:
                 return
             if element.tag not in UNSHOWN_TAGS | {"a"} and element.text and not element.text.isspace():
                 yield element.text
+
+
+def _is_pair(part: Part) -> bool:
+    return not part.is_teaser and (part.tag == "dt" or (part.tag == "tr" and len(part.element) == 2))
 
 
 def _own_pictures(outline: Outline) -> list[str]:

@@ -15,6 +15,7 @@ _CLASSIFIER = 3.0
 _TEMPLATE = 3.0
 _CLUSTER = 2.0
 _OWN_VARIANTS = 2.0
+_DATA_SHEET = 2.0
 _BY_PLACE = {Place.FEED: 3.0, Place.CARD: 1.0, Place.PAGER: -3.0, Place.START: -2.0}
 _COMPARED = 60  # Pages of each kind from which the product template is learnt.
 _FEWEST_MARKS = 2
@@ -46,6 +47,8 @@ def _odds_alone(visit: Visit, facts: Facts) -> float:
     odds = max(-_CLASSIFIER, min(_CLASSIFIER, math.log(probability / (1 - probability))))
     # A product that is bought only as its variants has no button to buy it, and looks less like one.
     odds += _OWN_VARIANTS * any(url.partition("?")[0] == visit.url.partition("?")[0] for url in facts.variants)
+    # Where a catalog hides its prices, a picture in a listing leads to a page of specifications.
+    odds += _DATA_SHEET * (facts.has_pairs and visit.entry.place == Place.TILE)
     return odds + _BY_PLACE.get(visit.entry.place, 0.0)
 
 
