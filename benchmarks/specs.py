@@ -67,11 +67,18 @@ def by_table_parser(document: Document) -> Pairs:
     return [pair for cells in (*rows, *terms) if all(pair := tuple(map(text_of, cells)))]
 
 
+class _AutoScraper(AutoScraper):
+    @staticmethod
+    def _get_valid_attrs(item: object) -> dict:
+        """It writes an absent attribute as "", which Beautiful Soup no longer takes to mean that."""
+        return {name: value or None for name, value in AutoScraper._get_valid_attrs(item).items()}
+
+
 def by_autoscraper(site: RealSite) -> Reader:
     """It is shown five labelled pairs of a known product, which is more than Stocktake gets."""
     place = next(place for place, row in enumerate(site.gold) if row["in_kb"] and row["pairs"])
     names, values = zip(*site.gold[place]["pairs"][:5], strict=True)
-    scraper = AutoScraper()
+    scraper = _AutoScraper()
     wanted = {"name": [*names, *(f"{name}:" for name in names)], "value": list(values)}
     scraper.build(html=Document(site.pages[place]).html, wanted_dict=wanted)
 

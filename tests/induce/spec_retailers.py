@@ -220,5 +220,8 @@ RETAILERS = {
         '<div id="details-and-reviews"><ul class="nav"><li><a href="#t1">Details</a></li><li><a href="#t2">Reviews</a>'
         f'</li></ul><div id="t1"><table>{each(TH, p.pairs)}</table></div><div id="t2">None yet.</div></div>'
     ),
+    "under-related-information": lambda p: (
+        f'<div class="info-related"><div id="specs">{each("<b>{n}:</b> {v}", p.pairs, "<br>")}</div></div>'
+    ),
     "after-a-shipping-note": lambda p: f"<div><h4>Free shipping</h4><table>{each(TH, p.pairs)}</table></div>",
 }

@@ -4,7 +4,7 @@ from stocktake.extract.specs import block_rule
 from stocktake.induce.annotate import annotate_specs
 from stocktake.rules.model import xpath
 from tests.induce.spec_retailers import RETAILERS
-from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, document, extract, learn, pairs_of, product
+from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, document, each, extract, learn, pairs_of, product
 
 SEEN, UNSEEN = [product(n) for n in range(8)], [product(n) for n in range(20, 28)]
 
@@ -60,6 +60,24 @@ def test_a_value_with_colons_of_its_own_stays_one_value(layout):
     p = product(40)
     p.groups["Light"].append(("Modes", "Low: 5 lm; Mid: 50 lm; High: 300 lm"))
     assert pairs_of(extract(rules, document(p, LAYOUTS[layout](p)))) == p.pairs
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ('<span></span><div class="clear"></div>', []),
+        ('<span class="no-pad success"></span>', []),
+        ('<span class="flag flag--no"></span>', [("Remote", "No")]),
+        ('<span class="icon-close"></span>', [("Remote", "No")]),
+        ('<span>IR <span class="tooltip">Works up to five metres, in line of sight.</span></span>', [("Remote", "IR")]),
+        ('<span>IR <span class="tooltip" title="Radio">and RF</span></span>', [("Remote", "IR and RF")]),
+    ],
+)
+def test_styling_and_tooltips_are_no_value(value, expected):
+    p = SEEN[0]
+    rows = each("<li><b>{n}</b><span>{v}</span></li>", p.pairs)
+    page = document(p, f'<ul class="specs">{rows}<li><b>Remote</b>{value}</li></ul>')
+    assert pairs_of(annotate_specs([page])[0]) == p.pairs + expected
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])

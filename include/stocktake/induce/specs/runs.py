@@ -155,17 +155,20 @@ def _settle(cues: Iterator[tuple[Cue, Cell]]) -> tuple[Cue, Cell | None]:
     best: tuple[Cue, Cell | None] = (Cue.NONE, None)
     for cue, cell in cues:
         if cue == Cue.AGAINST:
-            return best if best[0] == Cue.STRONG and not _disowns(cell) else (cue, cell)
+            return best if best[0] == Cue.STRONG and best[1] and not _disowns(cell, best[1]) else (cue, cell)
         if cue > best[0] or cue == Cue.STRONG:
             best = (cue, cell)
     return best
 
 
-def _disowns(cell: Cell) -> bool:
+def _disowns(cell: Cell, area: Cell) -> bool:
     """Specifications in here are those of other products, or are filters."""
-    return cell.tag in ("footer", "nav") or bool(
-        _OF_OTHER_PRODUCTS.search(fold(f"{cell.get('id')} {cell.get('class')}"))
-    )
+    if cell.tag in ("footer", "nav"):
+        return True
+    if not _OF_OTHER_PRODUCTS.search(fold(f"{cell.get('id')} {cell.get('class')}")):
+        return False
+    is_one_tab = bool(area.get("id")) and not any(map(str.isdigit, area.get("id")))
+    return not is_one_tab or area.control or 2 * area.linked > area.size
 
 
 _OF_OTHER_PRODUCTS = re.compile(r"\b(related|similar|compar|recommend|up ?sell|cross ?sell|facet|filter|recently)")

@@ -110,19 +110,23 @@ def _shape(pair: Pair) -> tuple[str, ...]:
 
 def _with_like_rows(entries: list[Pair | _Other], read: Read) -> list[Pair | _Other]:
     """A row in the very markup of most others is a pair too, even if its value has colons of its own."""
-    doubtful = [entry for entry in entries if isinstance(entry, _Other) and entry.kind == "structure"]
+    doubtful = {place: row for place, entry in enumerate(entries) if (row := _doubtful_row(entry))}
     if not doubtful:
         return entries
-    rows = Counter(_markup(entry.row) for entry in entries if isinstance(entry, Pair) and entry.row)
+    sure = Counter(_markup(e.row) for e in entries if isinstance(e, Pair) and e.row and e.value_cells)
+    settled = {
+        place: split_row(row, read)
+        for place, row in doubtful.items()
+        if (markup := _markup(row)) and sure[markup] > len(doubtful)
+    }
+    return [settled.get(place) or entry for place, entry in enumerate(entries)]
 
-    def as_pair(entry: Pair | _Other) -> Pair | None:
-        if isinstance(entry, Pair) or entry.kind != "structure" or not isinstance(entry.source, Cell):
-            return None
-        core = core_of(entry.source)
-        markup = core and _markup(core)
-        return split_row(core, read) if core and markup and rows[markup] > len(doubtful) else None
 
-    return [as_pair(entry) or entry for entry in entries]
+def _doubtful_row(entry: Pair | _Other) -> Cell | None:
+    """One that was read by the colons in its text."""
+    if isinstance(entry, Pair):
+        return None if entry.name_cell else entry.row
+    return core_of(entry.source) if entry.kind == "structure" and isinstance(entry.source, Cell) else None
 
 
 def _markup(row: Cell) -> tuple[object, ...]:

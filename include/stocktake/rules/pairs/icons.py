@@ -13,6 +13,10 @@ _NO_WORD = re.compile(
     rf"(?<![a-z0-9])({_NO})(?![a-z]|-(gutter|wrap|margin|padding|border|repeat|print|js|image|\d|auto))"
 )
 _PICTURE_WORD = re.compile(r"icon|tick|check|cross|mark|\.\w{3}$", re.I)
+_ICON_TAGS = frozenset({"i", "img", "svg", "use", "em"})
+_ICON_CLASS = re.compile(r"ico|sprite|\b(fa|bi|mdi)-", re.I)
+# On other elements, most of those words are styling: "clear", "no-pad", "success".
+_PLAIN_ANSWER = re.compile(r"(?<![a-zA-Z])(?:yes|no|true|false|tick|check|checked|checkmark|cross)(?!\S)", re.I)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LIGATURE = re.compile(r"(check|done|close|clear|cancel|remove)(_\w+)?")
 _NAMING = ("class", "src", "data-src", "href", "xlink:href", "data-icon", "data-testid", "name", "data-value")
@@ -35,7 +39,8 @@ def icon_text(tree: Tree, node: Node, text: str = "") -> str:
         if tree.tag(current) == "input" and tree.attribute(current, "type") == "checkbox":
             return "No" if tree.attribute(current, "checked") is None else "Yes"
         names = " ".join((tree.attribute(current, name) or "").rsplit("/", 1)[-1][:200] for name in _NAMING)
-        if answer := _answer(names):
+        is_icon = tree.tag(current) in _ICON_TAGS or _ICON_CLASS.search(names)
+        if answer := _answer(names if is_icon else " ".join(_PLAIN_ANSWER.findall(names))):
             return answer
     return ""
 

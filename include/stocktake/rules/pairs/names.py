@@ -16,6 +16,8 @@ _BULLETS = "•·▪●■►▶◆○◦✓✔✅☑★➤→-–—*"
 _LETTER = re.compile(r"[^\W\d_]")
 _SEPARATOR = re.compile(r"[\s:：=|.…·•»›_\u200e\u200f–—-]+")
 _ASIDE = re.compile(r"tool-?tip|hint|popover|help|glossary|question|explan|material-(icons|symbols)", re.I)
+_TOOLTIP = re.compile(r"tool-?tip|hint|popover", re.I)
+_LONGEST_TERM = 30
 _HEADING_CLASS = re.compile(r"head|title|titl|caption|group|section|categ|\btit\b", re.I)
 _TOGGLE = re.compile(r"(show|see|read|view) (more|less|all)|more|less|\?", re.I)
 
@@ -85,9 +87,18 @@ def value_text(cell: Cell) -> str:
             return icon
     *_, core = cell.chain()
     last = core.items[-1] if len(core.items) > 1 else None
-    if isinstance(last, Cell) and last.tag in ("a", "button") and _TOGGLE.fullmatch(last.text):
+    if isinstance(last, Cell) and (_is_toggle(last) or _is_tooltip(last)):
         return flatten(raw_of([part for part in core.parts if part is not last]))
     return cell.text
+
+
+def _is_toggle(cell: Cell) -> bool:
+    return cell.tag in ("a", "button") and _TOGGLE.fullmatch(cell.text) is not None
+
+
+def _is_tooltip(cell: Cell) -> bool:
+    """A sentence. A few words in such an element are the part of the value that the tooltip explains."""
+    return cell.size > _LONGEST_TERM and _TOOLTIP.search(f"{cell.get('class')} {cell.get('role')}") is not None
 
 
 def is_heading(cell: Cell) -> bool:

@@ -62,15 +62,15 @@ def _is_plain_text(container: Cell) -> bool:
 
 def _values_hold_pairs(reading: Reading) -> bool:
     """Headings that take turns with blocks of pairs."""
-    in_text = 0
+    holding = 0
     for pair in reading.pairs:
         inside = [
             inner for value in pair.value_cells for cell in (value, *value.descendants()) if (inner := read(cell))
         ]
-        if any(inner.layout not in IN_TEXT for inner in inside):
+        if any(inner.layout not in IN_TEXT and len(inner.pairs) > 1 for inner in inside):
             return True
-        in_text += any(len(inner.pairs) > 2 for inner in inside)
-    return 4 * in_text >= len(reading.pairs)  # Among many plain values, one with colons is a value too.
+        holding += any(inner.layout not in IN_TEXT or len(inner.pairs) > 2 for inner in inside)
+    return 3 * holding >= len(reading.pairs)  # Among many plain values, one with colons or two lines is a value too.
 
 
 def _tidied(reading: Reading | None) -> Reading | None:
