@@ -21,6 +21,7 @@ import extruct
 from benchmarks.parsel_script import scrape
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
 from stocktake.extract.product import Extractor
+from stocktake.extract.readers.image import picture_key, usable
 from stocktake.page.compression import gunzip
 from stocktake.page.page import Page
 from stocktake.pipeline.extraction import read_with_rules
@@ -59,14 +60,15 @@ def readers(rules: RuleSet) -> dict[str, Reader]:
 
 
 def cpu_seconds(site: RealSite, rules: RuleSet, skipped: str | None) -> dict[str, float]:
-    """The best of a few rounds, in which the readers take turns. Ours starts each with an empty cache of values."""
+    """The best of a few rounds, in which the readers take turns. Ours starts each with empty caches."""
     pages = [(file.read_bytes(), row.get("url")) for file, row in zip(site.files, site.gold, strict=True)]
     best: dict[str, float] = {}
     for turn in range(ROUNDS):
         for name, read in readers(rules).items():
             if (skipped and skipped in name) or (turn and name == "extruct"):  # RDFa takes minutes.
                 continue
-            parse_value.cache_clear()
+            for cached in (parse_value, picture_key, usable):
+                cached.cache_clear()
             started = time.process_time()
             for page in pages:
                 read(*page)

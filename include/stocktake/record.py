@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
+import orjson
+
 PageType = Literal["product", "listing", "other"]
 
 SCALAR_FIELDS = ("name", "brand", "sku", "gtin", "mpn", "price", "regular_price", "currency", "availability",
@@ -72,7 +74,10 @@ class Record:
 
     def to_json(self) -> str:
         """One line of JSON, with prices as decimal strings."""
-        return _ENCODER.encode(self)
+        try:
+            return orjson.dumps(self, _plain).decode()
+        except TypeError:  # Half of a surrogate pair, which a page's own JSON can hold.
+            return json.dumps(self, default=_plain)
 
     def to_dict(self) -> dict[str, Any]:
         return json.loads(self.to_json())
@@ -82,6 +87,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Decimal):
         return format(value, "f")
     return {name: getattr(value, name) for name in value.__slots__}
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, default=_plain, check_circular=False)

@@ -19,7 +19,7 @@ HOME = f"s3://{BUCKET}/home"
 VIEWS = {
     "products": "* EXCLUDE (observed_at)",
     "specs": "*",
-    "variants": "COLUMNS(c -> c <> 'observed_at')",
+    "variants": "COLUMNS(lambda c: c <> 'observed_at')",
     "price_history": "site, product_id, variant_id, day, price, regular_price, currency, availability",
 }
 

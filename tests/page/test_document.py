@@ -1,9 +1,11 @@
+from urllib.parse import urljoin
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.page.document import Document, join_url
 from stocktake.page.tree import text_of, xpath_literal
 
 
@@ -36,3 +38,10 @@ def test_links_resolve_against_base():
 def test_any_text_stays_text_in_xpath(text):
     tree = Document.from_html("<p>x").tree
     assert tree.select(tree.root, xpath_literal(text)) == [text]
+
+
+@settings(max_examples=500)
+@given(st.text("ab./:?#%;= \n", max_size=12), st.sampled_from(["http://a/b/", "https://a.example/", None]))
+def test_the_short_cut_for_absolute_links_changes_none(rest, base):
+    link = f"https://a.example/{rest}"
+    assert join_url(base, link) == urljoin(base or "", link.strip())

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -77,6 +78,24 @@ def test_an_xpath_selects_the_same_in_both_trees(page, path):
         return [item if isinstance(item, str) else tree.text(item) for item in tree.select(tree.root, path)]
 
     assert selected(Document(page, "html5").tree) == selected(Document(page).tree)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<table><tr><div id=main><table><tr><td>Size<td>L</table></div></table>",
+        "<div id=main><dl><dt>Size<dd>L<strong></dd></dl> <dl><dt>Weight<dd>1 kg</dl></div>",
+        "<table><tr><td><font>Size<td><font>L<tr><td><font>Weight<td><font>1 kg</table>",
+    ],
+)
+def test_slips_in_pasted_text_give_the_same_record(body):
+    rules = RuleSet(
+        (Rule("name", (xpath("//div[@id='main']/*[2]"),)), block_rule((xpath("//*[@id='main'] | //table"),)))
+    )
+    page = Page.from_html(body)
+    plain = Extractor(rules).extract(page)
+    assert plain.specs
+    assert Extractor(replace(rules, parser="html5")).extract(page) == plain
 
 
 def test_one_page_that_reads_differently_keeps_the_shop_on_lxml():

@@ -84,6 +84,7 @@ SET_PARTS = {
     "rules": rules(rules(st.just(()))),
     "locale": st.none() | texts,
     "parser": st.sampled_from(["lxml", "html5"]),
+    "known_slips": st.sampled_from([(), ("p > b", "div.a > i")]),
     "needs_rendering": st.booleans(),
     "canonical_names": st.dictionaries(texts, texts, max_size=2),
     "learnt_from": st.dictionaries(texts, evidence, max_size=2),

@@ -14,7 +14,6 @@ from stocktake.extract.field_value import read_value
 from stocktake.extract.fields import settle
 from stocktake.page.document import Document
 from stocktake.page.page import Page
-from stocktake.page.tree import Parser
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Rule, RuleSet
@@ -38,15 +37,14 @@ class Extractor:
     """Compiles the rules once. `page_type` stays None on a page that no rule recognises."""
 
     def __init__(self, rules: RuleSet, currency: str | None = None) -> None:
-        self._rules = rules
+        self.rules = rules
         self._currency = currency
-        self.parser = rules.parser
         self._known_names = frozenset({*rules.canonical_names, *rules.canonical_names.values()})
         names = dict.fromkeys(rule.field for rule in rules.rules)
         self._fields = [_plan(name, rules.of(name)) for name in names]
 
     def extract(self, page: Page) -> Record:
-        return guarded(page, self.read, self.parser)
+        return guarded(page, self.read, self.rules)
 
     def read(self, document: Document, trace: Trace | None = None) -> Record:
         record = Record(document.page.source, document.url)
@@ -56,7 +54,7 @@ class Extractor:
         self._settle_currency(record)
         if not record.specs and record.description and self._known_names:
             record.attributes = find_attributes(record.description, self._known_names)
-        make_comparable([*record.specs, *record.attributes], self._rules.locale, self._rules.canonical_names)
+        make_comparable([*record.specs, *record.attributes], self.rules.locale, self.rules.canonical_names)
         return record
 
     def _settle_currency(self, record: Record) -> None:
@@ -93,7 +91,7 @@ class Extractor:
             if not filled:
                 origin = "override" if rule.origin == "override" else "rule"
                 record.provenance[field.name] = Provenance(origin, rule.confidence)
-            value = [*value, *(item for item in found if item not in value)] if filled else found
+            value = _joined(value, found) if filled else found
             filled = True
         if not filled:
             return
@@ -103,10 +101,10 @@ class Extractor:
             record.custom[field.name] = value
 
 
-def guarded(page: Page, read: Callable[[Document], Record], parser: Parser = "lxml") -> Record:
+def guarded(page: Page, read: Callable[[Document], Record], rules: RuleSet | None = None) -> Record:
     """The page's record. Whatever goes wrong with one page becomes its `error`, and ends nothing else."""
     try:
-        return read(Document(page, parser))
+        return read(Document(page, rules.parser, rules.known_slips) if rules else Document(page))
     except PageError as error:
         return Record(page.source, page.url, error=str(error))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
@@ -119,6 +117,13 @@ def make_comparable(specs: list[Spec], locale: str | None, canonical_names: dict
         spec.canonical_name = canonical_names.get(spec.name, spec.canonical_name)
         if typed := parse_value(spec.value, locale):
             spec.number, spec.unit, spec.boolean = typed.number, typed.unit, typed.boolean
+
+
+def _joined(values: list[Any], more: list[Any]) -> list[Any]:
+    if not isinstance(more[0], Spec):
+        return [*values, *(item for item in more if item not in values)]
+    known = {(spec.name, spec.value, spec.section) for spec in values}
+    return [*values, *(spec for spec in more if (spec.name, spec.value, spec.section) not in known)]
 
 
 def _plan(name: str, rules: tuple[Rule, ...]) -> _Field:

@@ -3,27 +3,39 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from stocktake import limits
 from stocktake.extract.product import Extractor
-from stocktake.page.page import PageSet
+from stocktake.page.decode import decode
+from stocktake.page.html5_tree import Html5Tree
+from stocktake.page.page import Page, PageSet
 from stocktake.rules.model import RuleSet
 
 _MOST_PAGES = 100
 _FEWEST_PAGES = 10
-_ENOUGH_BYTES = 12 * limits.MIB
+_ENOUGH_BYTES = 8 * limits.MIB
+_PAGES_SHOWING_THE_TEMPLATE = 5
 
 
 def with_parser_chosen(rules: RuleSet, pages: PageSet) -> RuleSet:
-    plain, fast = replace(rules, parser="lxml"), replace(rules, parser="html5")
-    extractors = Extractor(plain), Extractor(fast)
+    sample = list(_sample(pages))
+    plain = replace(rules, parser="lxml", known_slips=())
+    slips = [Html5Tree(decode(p.body, p.content_type)).slips() for p in islice(sample, _PAGES_SHOWING_THE_TEMPLATE)]
+    if not slips:
+        return plain
+    fast = replace(rules, parser="html5", known_slips=tuple(sorted(set.intersection(*slips))))
+    one, other = Extractor(plain), Extractor(fast)
+    return fast if all(one.extract(page) == other.extract(page) for page in sample) else plain
+
+
+def _sample(pages: PageSet) -> Iterator[Page]:
     size = 0
     for count, place in enumerate(random.Random(0).sample(range(len(pages)), min(len(pages), _MOST_PAGES)), 1):
-        page = pages[place]
-        if extractors[0].extract(page) != extractors[1].extract(page):
-            return plain
+        if not (page := pages[place]).error:
+            yield page
         size += len(page.body)
         if size > _ENOUGH_BYTES and count >= _FEWEST_PAGES:
-            break
-    return fast
+            return

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+import re
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin
@@ -21,18 +22,21 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# An absolute address that `urljoin`, which is slow, would leave as it is.
+_PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%~,+=@()-][\w%~,+=@().-]*)+(?:\?[\w%&=.,+-]+)?", re.ASCII)
+
 
 class Document:
     """Raises PageError, when made or when first parsed, for a page that cannot be read."""
 
-    def __init__(self, page: Page, parser: Parser = "lxml") -> None:
+    def __init__(self, page: Page, parser: Parser = "lxml", known_slips: Collection[str] = ()) -> None:
         if page.error:
             raise PageError(page.error)
         if len(page.body) > limits.DECOMPRESSED_BYTES:
             raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
         self.page = page
         self.url = page.url
-        self._parser = parser
+        self._parser, self._known_slips = parser, known_slips
         self.rendering: Rendering | None = None  # Set by the renderer.
         self._cache: dict[Hashable, Any] = {}
 
@@ -54,7 +58,9 @@ class Document:
         """The tree on which rules run."""
         if self._parser == "lxml" or not self.html or self.html.isspace():
             return LxmlTree(self.root)
-        return Html5Tree(without_controls(self.html) if has_controls(self.page.body) else self.html)
+        fast = Html5Tree(without_controls(self.html) if has_controls(self.page.body) else self.html)
+        # A slip in one product's pasted text shows in no sample, so that page is left to lxml.
+        return fast if fast.slips().issubset(self._known_slips) else LxmlTree(self.root)
 
     @cached_property
     def base_url(self) -> str | None:
@@ -73,6 +79,8 @@ class Document:
 
 
 def join_url(base: str | None, link: str) -> str | None:
+    if _PLAIN_URL.fullmatch(link):
+        return link
     try:
         return urljoin(base or "", link.strip())
     except ValueError:

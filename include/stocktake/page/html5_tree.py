@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 import turbohtml
@@ -13,24 +14,40 @@ from turbohtml import Element, Text
 from stocktake.errors import PageError
 from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node, Tree, collapse, scalar_result
 
-# A search of the whole page by one attribute, with which most rules begin.
+# A search of the whole page by one attribute, with which most rules begin. No test of position may follow.
 _SEARCH = re.compile(
-    r"""(?P<open>\(?)//(?P<tag>[a-z][a-z0-9]*|\*)(?P<test>\[(?:
+    r"""(?P<open>(?:count)?\(|)//(?P<tag>[a-z][a-z0-9]*|\*)(?P<test>\[(?:
         @(?P<equal>[a-z][a-z-]*)='(?P<whole>[\w :./+-]+)'
         |contains\(@(?P<holder>[a-z][a-z-]*),\ '(?P<part>[\w :./+-]+)'\)
-        |contains\(concat\('\ ',\ normalize-space\(@class\),\ '\ '\),\ '\ (?P<word>[\w:./+-]+)\ '\)
-    )\])(?!\s*\[)""",
+        |contains\(concat\('\ ',\ (?:normalize-space\(@class\)|@class),\ '\ '\),\ '\ (?P<word>[\w:./+-]+)\ '\)
+    )\])(?!\s*\[(?!\.//\w+\](?!\s*\[)))""",
     re.VERBOSE,
 )
+_FORMATTING_TAGS = ("b", "big", "em", "font", "i", "s", "small", "strike", "strong", "u")
+_WRAPPED_BLOCKS = BLOCK_TAGS - {"br"}
 _SETTING_TEXT_APART = BLOCK_TAGS | UNSHOWN_TAGS
 
 
 class Html5Tree(Tree):
     def __init__(self, html: str) -> None:
-        self._document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+        self._document = turbohtml.parse(html, allow_declarative_shadow_roots=False)
         self.root = self._document.root
         self._has_comments = True
         self._found: dict[str, list[Node | str]] = {}
+
+    def slips(self) -> set[str]:
+        """The elements that the parser moved out of a table, or reopened around blocks. lxml does neither."""
+        starts, moved = set(), []
+        for element in self.root.iter_elements(("table", *_FORMATTING_TAGS)):
+            start = element.position
+            if element.tag == "table":
+                before = next((node for node in element.previous_siblings if type(node) is Element), None)
+                if before is not None and (before.position or start) > start:
+                    moved.append(before)
+            elif start in starts and any(inner.tag in _WRAPPED_BLOCKS for inner in element.iter_elements()):
+                moved.append(element)
+            starts.add(start)
+        return {f"{_label(element.parent)} > {_label(element)}" for element in moved}
 
     def select(self, node: Node, xpath: str) -> list[Node | str]:
         is_absolute = xpath.startswith(("//", "(//")) and node == self.root
@@ -51,11 +68,9 @@ class Html5Tree(Tree):
             self._found[xpath] = list(found)
         return found
 
-    def tag(self, node: Node) -> str:
-        return node.tag
-
-    def attribute(self, node: Node, name: str) -> str | None:
-        return node.attr(name)
+    # Called for nearly every node, so with no Python frame in between.
+    tag: Any = staticmethod(attrgetter("tag"))
+    attribute: Any = staticmethod(Element.attr)
 
     def parent(self, node: Node) -> Node | None:
         return parent if type(parent := node.parent) is Element else None
@@ -99,6 +114,10 @@ class Html5Tree(Tree):
 
 
 _COMMENTS: Any = turbohtml.XPath(".//comment()")
+
+
+def _label(node: Node) -> str:
+    return ".".join([node.tag, *(node.attr("class") or "").split()[:1]]) if type(node) is Element else ""
 
 
 def _gather_text(parts: Iterable[Node | str], pieces: list[str]) -> None:

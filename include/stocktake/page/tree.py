@@ -26,6 +26,7 @@ BLOCK_TAGS = frozenset({
     "td", "tfoot", "th", "thead", "tr", "ul",
 })  # fmt: skip
 _HEAD_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title"})
+_TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
 _CONTROL_TO_SPACE = bytes.maketrans(_CONTROL_BYTES, b" " * len(_CONTROL_BYTES))
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
@@ -166,7 +167,21 @@ def parse_lxml(html: str) -> HtmlElement:
     if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
         raise PageError(f"elements are nested more than {limits.NESTING_DEPTH} deep")
     _gather_body(root)
+    _close_cells(root)
     return root
+
+
+def _close_cells(root: HtmlElement) -> None:
+    """A row or cell ends the one before it. libxml2 nests it there if an inline tag, such as <font>, is still open."""
+    for element in list(root.iter("tr", "td", "th")):
+        parent = element.getparent()
+        if parent is None or parent.tag in _TABLE_FRAME:
+            continue
+        peers = ("tr",) if element.tag == "tr" else ("td", "th")
+        outer = next(element.iterancestors("table", *peers), None)
+        if outer is not None and outer.tag != "table":
+            for moved in reversed([element, *element.itersiblings()]):
+                outer.addnext(moved)
 
 
 def _gather_body(root: HtmlElement) -> None:

@@ -10,7 +10,7 @@ from stocktake.extract.variants.read import find_variants
 from stocktake.page.document import Document
 from stocktake.page.page import Page
 from stocktake.page.render import Renderer, Stylesheets
-from stocktake.record import Provenance, Record
+from stocktake.record import PageType, Provenance, Record
 from stocktake.rules.model import RuleSet
 from stocktake.values.quantities import guess_locale
 
@@ -24,10 +24,11 @@ def read_with_rules(page: Page, extractor: Extractor) -> Record:
     def read(document: Document) -> Record:
         record = extractor.read(document)
         if record.page_type is None:
-            _classify(record, document)
+            is_plain_case = not extractor.rules.of("page_type") and _is_one_product(record)
+            record.page_type = "product" if is_plain_case else _classify(document)
         return record
 
-    return guarded(page, read, extractor.parser)
+    return guarded(page, read, extractor.rules)
 
 
 def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:
@@ -60,8 +61,14 @@ _ANNOTATION_CONFIDENCE = 0.7  # One page gives no repetition to lean on.
 _EMBEDDED_CONFIDENCE = 0.95
 
 
-def _classify(record: Record, document: Document) -> None:
+def _is_one_product(record: Record) -> bool:
+    """The site's rules found a name, an offer and specifications. A listing's cards would repeat their names."""
+    names = {spec.name for spec in record.specs}
+    return bool(record.name and (record.price or record.sku)) and len(names) >= max(3, 0.8 * len(record.specs))
+
+
+def _classify(document: Document) -> PageType:
     """Only pages that no rule recognises pay for the classifier."""
     from stocktake.induce.pagetype.classify import classify_page
 
-    record.page_type = classify_page(document).page_type
+    return classify_page(document).page_type

@@ -34,6 +34,7 @@ class CompiledRule:
         self._select: Select | None = compile_selectors(rule.selectors) if rule.selectors else None
         self._identify: Select | None = compile_selectors(rule.identifier) if rule.identifier else None
         self._children = [CompiledRule(child) for child in rule.children]
+        self._is_plain = not (rule.children or rule.identifier) and rule.min_count is rule.max_count is None
 
     def matches(self, document: Document, within: Item = None) -> list[Match]:
         """The rule's results on the page, or inside one item of it."""
@@ -51,6 +52,10 @@ class CompiledRule:
                 return None
             match.identifier = text_of_item(names[0], document)
         for child in self._children:
+            if child._is_plain and child._select:  # As a pair's name and value are, for every row of every page.
+                for found_item in child._select(item, document):
+                    match.children.append(Match(child.rule, found_item, []))
+                continue
             found = child.matches(document, item)
             least, most = child.rule.min_count, child.rule.max_count
             if (least is not None and len(found) < least) or (most is not None and len(found) > most):

@@ -64,6 +64,7 @@ class RuleSet:
     canonical_names: dict[str, str] = default(default_factory=dict)  # The page's name -> the knowledge base's.
     learnt_from: dict[str, Any] = default(default_factory=dict)  # Evidence, as JSON. It never changes extraction.
     parser: Literal["lxml", "html5"] = "lxml"  # The faster html5, where it was seen to give the same records.
+    known_slips: tuple[str, ...] = ()  # Malformed markup of the template, with which that was seen.
 
     def of(self, field: str) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.field == field)

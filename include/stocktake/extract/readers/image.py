@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from stocktake.page.tree import Node, Tree
 from stocktake.values import loose_json
 
 _FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-image-large-src", "data-old-hires",
               "data-zoom-src", "data-zoom", "data-large", "data-full", "data-full-src", "data-hires")  # fmt: skip
-_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-srcload")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-srcload",
+         "data-flickity-lazyload", "data-splide-lazy", "data-cfsrc", "data-ks-lazyload", "ec-data-src", "lazy-src",
+         "data-img-url", "data-image-src", "data-img-src", "data-original-src", "nitro-lazy-src")  # fmt: skip
+_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif)(?:$|[?#])", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"(?:^|[/_-])(?:blank|spacer|pixel|transparent|loading|loader|ajax-loader|spinner|lazy(?:load)?|1x1|clear|grey|empty)\.(?:gif|png|svg)"
-    r"|placeholder|no[-_]?(?:image|photo|picture)|image[-_]not[-_](?:found|available)",
+    r"(?:^|[/_-])(?:blank|spacer|pixel|transparent|loading|loader|ajax-loader|spinner|lazy(?:load)?|1x1|clear|gr[ae]y|empty|dot|px|trans|dummy)\.(?:gif|png|svg)"
+    r"|placeholder|(?<![a-z])no[-_]?(?:image|img|photo|foto|picture)|image[-_]not[-_](?:found|available)",
     re.IGNORECASE,
 )
 _SET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|,?\s*$)")
@@ -30,6 +34,7 @@ _THUMBNAIL_WIDTH = 150
 _TEMPLATE_WIDTH = "2048"
 
 
+@lru_cache(maxsize=1024)  # Each address is asked about several times.
 def usable(address: str | None) -> bool:
     """False for what stands in for a picture: inline data, a spacer, a template, a 'no image' file."""
     if not address or not (address := address.strip()):
@@ -44,7 +49,9 @@ def image_address(tree: Tree, node: Node) -> str | None:
     """As written in the page. For an element that is no picture itself, its link or its background."""
     if tree.tag(node) != "img":
         background = _BACKGROUND.search(tree.attribute(node, "style") or "")
-        offered = [tree.attribute(node, name) for name in ("content", *_FULL_SIZE, "href", *_LAZY, "src")]
+        offered = [
+            tree.attribute(node, name) for name in ("content", *_FULL_SIZE, "href", *_LAZY, *_BACKGROUNDS, "src")
+        ]
         offered += [max(_set_entries(tree, node), default=(0, None))[1], background[1] if background else None]
         return next((address for address in offered if usable(address)), None)
     return _enlargement(tree, node) or displayed_address(tree, node)
@@ -75,6 +82,12 @@ def displayed_address(tree: Tree, node: Node) -> str | None:
     return next(filter(usable, spare), None)
 
 
+def shows_picture(tree: Tree, node: Node) -> bool:
+    if tree.tag(node) in ("img", "amp-img") or "url(" in (tree.attribute(node, "style") or ""):
+        return True
+    return any(_PICTURE_FILE.search(tree.attribute(node, name) or "") for name in _BACKGROUNDS)
+
+
 def _single_address(tree: Tree, node: Node) -> str | None:
     for name in (*_LAZY, "src", "data-image"):
         if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
@@ -99,6 +112,7 @@ def _set_entries(tree: Tree, node: Node) -> list[tuple[float, str]]:
     return []
 
 
+@lru_cache(maxsize=1024)
 def picture_key(address: str) -> str:
     """The same for one picture at any size."""
     path, _, query = address.partition("//")[2].partition("?") if "//" in address else address.partition("?")

@@ -78,6 +78,7 @@ class _Reader:
             tuple(rules),
             locale=self._text(node, ST.locale),
             parser="html5" if self._text(node, ST.parser) == "html5" else "lxml",
+            known_slips=tuple(map(str, items(graph, node, ST.knownSlip))),
             needs_rendering=self._text(node, ST.needsRendering) in {"true", "1"},
             canonical_names=entries(graph, node, ST.canonicalName),
             learnt_from=entries(graph, node, ST.learntFrom),

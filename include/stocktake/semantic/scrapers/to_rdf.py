@@ -79,6 +79,7 @@ class _Writer:
             self._rules(self._product_page(), SC.subfragment, rules.rules, ())
         else:
             self._rules(node, SC.extracts, rules.rules, ())
+        add_items(graph, node, ST.knownSlip, rules.known_slips)
         add_entries(graph, node, ST.canonicalName, rules.canonical_names)
         add_entries(graph, node, ST.learntFrom, rules.learnt_from)
         return graph
