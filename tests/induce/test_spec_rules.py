@@ -1,8 +1,11 @@
 """What the rules look like, and what they survive."""
 
+from pathlib import Path
+
 import lxml.html
 import pytest
 
+from stocktake.rules.file import load_rules
 from tests.induce.spec_edits import HARMLESS, edited, rename_all_classes
 from tests.induce.spec_shops import LAYOUTS, TD, TH, document, each, extract, learn, page_html, pairs_of, product
 
@@ -117,3 +120,9 @@ def test_quotes_in_a_page_stay_text_in_the_xpath():
     rules = rules_for(shop)
     assert any("concat(" in rule.selectors[0].value for rule in rules)
     assert pairs_of(extract(rules, document(UNSEEN, shop(UNSEEN)))) == UNSEEN.pairs
+
+
+def test_the_rule_file_in_the_manual_reads_a_page():
+    manual = (Path(__file__).parents[2] / "docs/induction.md").read_text(encoding="utf-8")
+    rules = load_rules(manual.partition("```json")[2].partition("```")[0]).rules
+    assert pairs_of(extract(rules, document(UNSEEN, LAYOUTS["magento"](UNSEEN)))) == UNSEEN.pairs
