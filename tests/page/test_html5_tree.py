@@ -35,8 +35,8 @@ RULES = RuleSet((
 ))  # fmt: skip
 
 texts = st.sampled_from(
-    ["Weight:", "1,20 €", "$5", " ", "\n", "a&amp;b", "&nbsp;", "Ünï 語", "x\x0b\x00y", "<!-- c -->", "<br>",
-     "<img src=a.png>", "<script>1<2</script>", "<style>b{}</style>", "Size: L"]
+    ["Weight:", "1,20 €", "$5", " ", "\n", "a&amp;b", "&nbsp;", "Ünï 語", "x\x0by", "x\x00y", "x\x1ay",
+     "<!-- c -->", "<br>", "<img src=a.png>", "<script>1<2</script>", "<style>b{}</style>", "Size: L"]
 )  # fmt: skip
 attributes = st.sampled_from(["", " id=main", " class=price", ' class=" old\tprice "', " class=Price id=x", " hidden"])
 

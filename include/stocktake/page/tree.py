@@ -153,7 +153,10 @@ def without_controls(html: str) -> str:
 
 
 def has_controls(body: bytes) -> bool:
-    return body.translate(_CONTROL_TO_SPACE) != body
+    import numpy  # Ten times as fast as any method of `bytes`.
+
+    values = numpy.frombuffer(body, numpy.uint8)
+    return bool(values.min() < 9 or 11 in body or 12 in body or (values - 14).min() < 32 - 14)
 
 
 def parse_lxml(html: str) -> HtmlElement:
