@@ -20,7 +20,8 @@ from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.extract.product import Extractor
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.page.page import PageSet
-from stocktake.quality.accuracy import measure, pair_checks
+from stocktake.quality.accuracy import Accuracy, pair_checks
+from stocktake.quality.estimate import estimate_pairs
 from stocktake.quality.evidence import gather, parsed
 from stocktake.quality.sample import choose_products, pages_seen
 from stocktake.record import Record
@@ -75,7 +76,8 @@ def trials(pages: PageSet, gold: list[dict], knowledge: KnowledgeBase, rules: Ru
     for damage, tried in damaged(rules):
         extractor = Extractor(tried)
         records = [extractor.read(document) if document else Record("") for document in documents]
-        accuracy = measure(witnesses, [records[witness.place] for witness in witnesses], limits.min_evidence)
+        pairs = estimate_pairs(witnesses, [records[witness.place] for witness in witnesses], limits.min_evidence)
+        accuracy = Accuracy(pairs, {}, {})
         checks = list(pair_checks(accuracy, limits))
         failed = any(check.value is not None and check.value < check.least for check in checks)
         outcome = "failed" if failed else "unknown" if any(check.value is None for check in checks) else "passed"

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from stocktake.errors import InputError
+from stocktake.extract.product import Extractor
 from stocktake.page.document import Document
+from stocktake.page.page import Page
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.file import dump_rules, load_rules, rules_version
 from stocktake.rules.model import Rule, RuleSet, Selector, xpath
@@ -41,3 +43,8 @@ def test_rule_file_round_trip():
 def test_a_bad_rule_file_names_the_cause(change, message):
     with pytest.raises(InputError, match=f"r.json.*{message}"):
         load_rules(json.dumps({**json.loads(dump_rules(RuleSet())), **change}), "r.json")
+
+
+def test_a_pattern_that_backtracks_without_end_costs_only_its_page():
+    rules = RuleSet((Rule("sku", (Selector("regex", r"^(a|aa)+$"),)),))
+    assert "ran for over 1 s" in Extractor(rules).extract(Page.from_html("a" * 200 + "!")).error

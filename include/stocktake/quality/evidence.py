@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from stocktake.errors import PageError
 from stocktake.extract.product import guarded
@@ -24,7 +25,11 @@ class Witness:
     document: Document
     annotated: list[Spec]  # From structure and repetition.
     facts: list[Fact]  # The known product's features that the page shows as a name followed by its value.
-    judged: Record  # From markup and the classifier.
+
+    @cached_property
+    def judged(self) -> Record:
+        """From markup and the classifier."""
+        return guarded(self.document.page, lambda _: judge_fields(self.document))
 
 
 def gather(
@@ -37,7 +42,7 @@ def gather(
     annotations = annotate_specs(documents, knowledge or None)
     facts = shown_facts(list(readable.values()), knowledge, locale)
     return [
-        Witness(place, document, annotated, shown, _judged(document))
+        Witness(place, document, annotated, shown)
         for place, document, annotated, shown in zip(readable, documents, annotations, facts, strict=True)
     ]
 
@@ -49,7 +54,3 @@ def parsed(page: Page) -> Document | None:
         return document if document.root is not None else None
     except PageError:
         return None
-
-
-def _judged(document: Document) -> Record:
-    return guarded(document.page, lambda _: judge_fields(document))
