@@ -1,7 +1,7 @@
 """Discovery beside a breadth-first crawl and epsilon-greedy, on shops that are running; and the frontier's memory.
 
-    python benchmarks/crawl.py http://127.0.0.1:8471/ http://127.0.0.1:8472/
-    python benchmarks/crawl.py --frontier 1000000
+    python -m benchmarks.crawl http://127.0.0.1:8471/ http://127.0.0.1:8472/
+    python -m benchmarks.crawl --frontier 1000000
 
 Each page is fetched from the shop once and replayed to the other crawlers. No sitemap is used. The products are those
 that any of the three found. A run must fetch each of them once, so a crawler is charged 1 plus its other fetches.

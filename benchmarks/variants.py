@@ -1,7 +1,7 @@
 """Run Stocktake on a shop whose variants are known, and compare them with the `variants` view.
 
-    python benchmarks/variants.py http://127.0.0.1:8473/ --click
-    python benchmarks/variants.py http://127.0.0.1:8472/ --catalog ../shared/data/shops/atsurgical.gold.jsonl
+    python -m benchmarks.variants http://127.0.0.1:8473/ --click
+    python -m benchmarks.variants http://127.0.0.1:8472/ --catalog ../shared/data/shops/atsurgical.gold.jsonl
 
 The catalog has a JSON line per product, with `variants`: each with `options`, `sku` and `price`.
 A variant is right when its option names and values, its SKU and its price all are.

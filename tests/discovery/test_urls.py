@@ -25,6 +25,8 @@ tails = st.text(st.sampled_from("ab/.?&=#%;:2E é€[") | st.characters(), max_s
         (f"{SHOP}/p?utm_source=a&id=3&gclid=x&osCsid=9", f"{SHOP}/p?id=3"),
         (f"{SHOP}/(S(ab12))/p;jsessionid=0A?sid=4", f"{SHOP}/p?sid=4"),
         ("http://me:pw@bücher.example:8080/", "http://xn--bcher-kva.example:8080/"),
+        ("http://shop.example:80/a", "http://shop.example/a"),
+        ("https://shop.example:443/a/../b", f"{SHOP}/b"),
         ("mailto:a@shop.example", None),
         ("https://[broken/", None),
         ("https://shop.example:port/", None),

@@ -159,7 +159,7 @@ def test_gives_the_possible_combinations_and_no_others(shop, path):
 def test_sold_out_is_kept_and_impossible_is_left_out(shop):
     variants = shop("/radios")
     assert summary(variants) == EXPECTED
-    assert [variant.availability for variant in variants] == ["InStock", "SoldOut", "InStock"]
+    assert [variant.availability for variant in variants] == ["InStock", "OutOfStock", "InStock"]
 
 
 def test_what_clicks_do_not_change_is_not_the_variants(shop):

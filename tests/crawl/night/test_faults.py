@@ -1,3 +1,4 @@
+import itertools
 import random
 import resource
 import subprocess
@@ -53,8 +54,16 @@ def test_a_fifth_of_replies_failing_changes_nothing(tmp_path, kind):
 def test_a_killed_crawl_resumes_and_transfers_no_page_twice(store, next_day):
     released = threading.Event()
     with Shop(40) as shop:
-        early = set(list(shop.products)[:25]) | {"/robots.txt"}
-        shop.trouble = lambda request, answer: answer if request.path in early or released.wait(60) else None
+        early, turns = set(), itertools.count()
+
+        def stall_after_25_pages(request, answer):
+            if request.path in shop.products and next(turns) < 25:
+                early.add(request.path)
+            elif request.path in shop.products:
+                released.wait(60)
+            return answer
+
+        shop.trouble = stall_after_25_pages
         with crawler(store, shop, 40_000) as process:
             try:
                 while sum(len(file.read_bytes().splitlines()) for file in _journals(store)) < 25:

@@ -13,6 +13,7 @@ DEFAULT_DELAY = 0.5
 LONGEST_WAIT = 120.0  # Seconds. Nothing bounds Retry-After or Crawl-delay, so we do.
 _LONGEST_BACKOFF = 30.0
 _SHORTEST_BACKOFF = 0.03
+_LEAST_THROTTLE = 0.5  # A host with no delay may still be slowed to one request in so many seconds.
 _SLOW_SECONDS = 1.0  # A reply this slow, and several times slower than the host's best, shows strain.
 _DOWN_AFTER = 24  # Failed attempts in a row.
 _CLOSED_AFTER = 3  # Replies in a row that ask for more than the longest wait.
@@ -97,7 +98,8 @@ class Pace:
         elif asked_wait is not None:
             self._paused_until = max(self._paused_until, time.monotonic() + asked_wait)
         elif throttled:
-            self._extra_delay = min(max(2 * self._extra_delay, self.delay, _SHORTEST_BACKOFF), 20 * self.delay + 0.5)
+            longest = 20 * self.delay + _LEAST_THROTTLE
+            self._extra_delay = min(max(2 * self._extra_delay, self.delay, _SHORTEST_BACKOFF), longest)
 
     def backoff(self, attempt: int) -> float:
         return min(_LONGEST_BACKOFF, max(self.delay, _SHORTEST_BACKOFF) * 2 ** (attempt - 1)) * random.uniform(

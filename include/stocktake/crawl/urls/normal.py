@@ -20,6 +20,9 @@ _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 _KEPT = "%/:@!$&'()*+,;=?[]"
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$", re.IGNORECASE)
+_ALREADY_NORMAL = re.compile(
+    r"https?://[a-z0-9.-]+(?::(?!443/)(?:[1-9]\d{2,3}|[1-5]\d{4}))?(?:/(?!\.)[\w.~,-]*)+", re.ASCII
+)
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
 _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|json|xml|rss|atom|txt|csv|pdf|docx?|xlsx?|pptx?|ics"
@@ -62,6 +65,8 @@ def normalise(url: str, inert: Collection[str] = ()) -> str | None:
     """The URL without its fragment, tracking, sessions and `inert` parameters. None if it is no web address."""
     if len(url) > limits.URL_LENGTH:
         return None
+    if _ALREADY_NORMAL.fullmatch(url):
+        return url
     try:
         parts = urlsplit(url.strip())
         host, port = parts.hostname or "", parts.port
