@@ -53,7 +53,7 @@ def test_rules_hold_in_states_that_were_never_seen(rules):
     assert (sale.price, sale.regular_price, sale.currency) == (Decimal("41099.50"), 42000, "EUR")
     assert (ranged.price, ranged.regular_price) == (Decimal("41099.50"), None)
     assert gone.price is None
-    assert gone.availability != "InStock"
+    assert gone.availability == "OutOfStock"
 
 
 def test_rules_outlast_a_new_build(rules):

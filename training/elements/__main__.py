@@ -1,8 +1,9 @@
-"""Train the element classifier: python -m training.elements DATA [--cross-validate] [--compare]"""
+"""Train the element classifier: python -m training.elements DATA [--cross-validate [--errors]] [--compare] [--crops]"""
 
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 from collections import defaultdict
 from pathlib import Path
@@ -17,6 +18,7 @@ from stocktake.induce.fields.judge import record_of, weigh
 from stocktake.page.document import Document
 from stocktake.page.render import Renderer
 from training.elements.corpus import Source, rendered, sources
+from training.elements.crops import try_crops
 from training.elements.learners import fit_net, fit_trees
 from training.elements.scoring import Scores
 from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of
@@ -31,20 +33,26 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path(model.__file__).with_name(model.FILE_NAME))
     parser.add_argument("--cross-validate", action="store_true", help="score whole records on shops held out")
     parser.add_argument("--compare", action="store_true", help="compare the trees with a neural net on shops held out")
+    parser.add_argument("--errors", action="store_true", help="list what cross-validation gets wrong")
+    parser.add_argument("--crops", action="store_true", help="only try crops of the screenshot as a further input")
     arguments = parser.parse_args()
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    gc.set_threshold(200_000, 50, 100)  # The pages' many small objects all stay alive.
+    if arguments.crops:
+        try_crops(arguments.data, arguments.cache)
+        return
     tables, judged = read(arguments.data, arguments.cache)
     arguments.out.write_text(json.dumps(train(tables), separators=(",", ":")) + "\n", encoding="utf-8")
     print(f"Wrote {arguments.out}")
     if arguments.cross_validate or arguments.compare:
         folds = [model.Classifier(train([t for t in tables if fold_of(t.site) != fold])) for fold in range(FOLDS)]
-        cross_validate(judged, folds)
+        cross_validate(judged, folds, arguments.errors)
         if arguments.compare:
             compare(tables, folds)
 
 
 def read(data: Path, cache: Path) -> tuple[list[Table], Judged]:
     """Every page twice, rendered and not, so that one model serves both."""
-    cache.mkdir(parents=True, exist_ok=True)
     tables, judged = [], []
     with Renderer(seconds=120) as renderer:
         for source in sources(data):
@@ -64,7 +72,7 @@ def train(tables: list[Table]) -> dict[str, Any]:
     return {"format": model.FORMAT, "classes": forests}
 
 
-def cross_validate(judged: Judged, folds: list[model.Classifier]) -> None:
+def cross_validate(judged: Judged, folds: list[model.Classifier], errors: bool) -> None:
     scores: defaultdict[tuple[str, str], Scores] = defaultdict(Scores)
     for source, evidence in judged:
         record = record_of(evidence.document, weigh(evidence, folds[fold_of(source.site)]))
@@ -73,6 +81,8 @@ def cross_validate(judged: Judged, folds: list[model.Classifier]) -> None:
         )
     for (collection, way), score in scores.items():
         print(collection, way, score.f1())
+        if errors:
+            print(*score.faults, sep="\n")
 
 
 def compare(tables: list[Table], folds: list[model.Classifier]) -> None:

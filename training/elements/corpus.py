@@ -63,11 +63,11 @@ def _site(url: str) -> str:
     return names[-2] if len(names) > 1 and names[-1] in ("co", "com", "org", "net") else names[-1]
 
 
-def rendered(source: Source, renderer: Renderer, cache: Path) -> Document:
+def rendered(source: Source, renderer: Renderer, cache: Path, screenshot: bool = False) -> Document:
     """The cache holds pickles that this command wrote itself."""
-    document, file = Document(source.page), cache / f"{source.key}.snapshot"
+    document, file = Document(source.page), cache / f"{source.key}{'.pictured' * screenshot}.snapshot"
     if not file.exists():
         sheet = source.stylesheet.encode() if source.stylesheet else None
-        file.write_bytes(pickle.dumps(renderer.snapshot(document, lambda _: sheet, False)))
+        file.write_bytes(pickle.dumps(renderer.snapshot(document, lambda _: sheet, screenshot)))
     document.rendering = Rendering(document.root, pickle.loads(file.read_bytes()))
     return document

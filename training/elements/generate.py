@@ -48,7 +48,7 @@ class ShopPage:
     def __init__(self, seed: int) -> None:
         self._random = random = Random(seed)
         self._locale = random.choice(LOCALES)
-        naming = random.choices(("plain", "mixed", "generated"), (5, 3, 2))[0]
+        naming = random.choices(("plain", "mixed", "generated"), (4, 3, 3))[0]
         self._classes = {
             role: random.choice(names.split())
             if naming == "plain" or (naming == "mixed" and self._chance(0.5))
@@ -56,8 +56,10 @@ class ShopPage:
             for role, names in _NAMES.items()
         }
         self._modern = self._chance(0.6)
+        self._bare = self._chance(0.25)  # A small shop's page, with little around the product.
         self._shop = self._phrase(1, 2)
         self._name = self._phrase(1, 8) + random.choice(("", "", f" {random.randint(2, 900)}", " X-200"))
+        self._name_tag = self._pick("h1", "h1", "h1", "h1", "h1", "h2", "h2", "div", "b", "font")
         self._amount = round(random.lognormvariate(3.8, 1.2) + 3, random.choice((0, 2)))
         self.url = f"https://shop{seed}.example/p/{random.randint(10_000, 999_999)}"
         self.stylesheet = self._css() if self._chance(0.65) else None
@@ -97,7 +99,8 @@ class ShopPage:
             f"{self._name} – {self._shop}",
         )
         side = self._tag("aside", "side", self._links(0, 14) + self._teasers(0.6)) if self._chance(0.4) else ""
-        main = self._tag("main", "wrap", self._trail() + self._product() + self._teasers(0.65))
+        department = f"<h1>{self._phrase(1, 2)}</h1>" * (self._name_tag != "h1" and self._chance(0.3))
+        main = self._tag("main", "wrap", self._trail() + department + self._product() + self._teasers(0.65))
         middle = side + main if self._chance(0.7) else main + side
         small_print = f"<p>{self._locale.sentences(self._random, 1, 3)}</p>" + '<img src="/i/cards.png" alt="">'
         footer = self._tag("footer", "bottom", self._links(0, 12) + small_print)
@@ -111,11 +114,11 @@ class ShopPage:
     def _header(self) -> str:
         picture = f'<img src="/i/{self._pick("logo.png", "head.jpg", "s.svg")}" alt="{self._shop}">'
         logo = self._tag(self._pick("div", "div", "h1"), "logo", f'<a href="/">{self._pick(picture, self._shop)}</a>')
-        total = self._tag("span", "price", self._locale.price(self._random.choice((0, 0, 24.5))))
+        total = self._tag("span", "price", self._locale.price(self._random.choice((0, 24.5, 112))))
         cart = self._tag("div", "cart", f'<a href="/cart">{self._phrase(1, 1)} {total}</a>') * self._chance(0.5)
         free = f"{self._word('shipping')} {self._phrase(0, 3)} {self._locale.price(50)}"
         banner = '<a href="/sale"><img src="/i/summer.jpg" width="900" height="200"></a>' * self._chance(0.2)
-        menu = self._tag("nav", "menu", self._links(2, self._random.choice((6, 40))))
+        menu = self._tag("nav", "menu", self._links(2, 4 if self._bare else self._random.choice((6, 40))))
         return (
             self._tag("header", "top", self._tag("div", "promo", free) * self._chance(0.5) + logo + cart + menu)
             + banner
@@ -130,9 +133,8 @@ class ShopPage:
         return self._tag(self._pick("nav", "div"), "trail", row, "breadcrumb") * self._chance(0.8)
 
     def _product(self) -> str:
-        name = self._wrapped(
-            self._tag(self._pick("h1", "h1", "h1", "h1", "h2", "div", "b"), "name", self._name, "name")
-        )
+        name = self._wrapped(self._tag(self._name_tag, "name", self._name, "name"))
+        name = f'<div><font size="5">{name}</font></div>' if self._name_tag == "font" else name
         brand = f"<{(tag := self._pick('h2', 'div', 'p'))}>{self._phrase(1, 2)}</{tag}>" * self._chance(0.3)
         buy = self._tag("button", "buy", self._word("buy")) * self._chance(0.85)
         description, name_first, is_beside = self._description(), self._chance(0.3), self._chance(0.35)
@@ -145,6 +147,8 @@ class ShopPage:
         columns = [self._gallery(), self._tag("div", "info", inner)][:: 1 if self._chance(0.8) else -1]
         below = [description * (not is_beside), self._specification(), self._bundle(), self._reviews()]
         below[:2] = below[:2][:: 1 if self._chance(0.75) else -1]
+        if self._bare:
+            return name + self._gallery() + self._offer() + buy + description
         top = f'<div data-role="pair">{"".join(map(self._wrapped, columns))}</div>'
         return self._tag("div", "product", name * name_first + top + "".join(map(self._wrapped, below)))
 
@@ -196,7 +200,7 @@ class ShopPage:
         others = self._tag("ul", "thumbs", small) * self._chance(0.5)
         lens = self._image(1500, "", f' class="{self._pick("zoomImg", "magnifier", "")}" style="position:absolute"')
         main += f'<div class="{self._pick("zoom-window", "lightbox", "zoom")}">{lens}</div>' * self._chance(0.2)
-        badge = '<img src="/i/new.png" alt="">' * self._chance(0.1)
+        badge = self._pick('<img src="/i/new.png" alt="">', self._image(60, self._phrase(1, 2))) * self._chance(0.12)
         return self._tag(
             "div", "media", badge + (main + others if self._chance(0.8) else others + main)
         ) * self._chance(0.95)

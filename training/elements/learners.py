@@ -29,13 +29,13 @@ _FOR = {
 }
 _AGAINST_ALL = "hint_related hint_footer hint_review hint_popup hint_aside hint_logo in_card word_related"
 _AGAINST = {
-    "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike",
+    "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike is_shop_name",
     "price": """hidden struck hint_old hint_extra hint_link hint_nav word_untaxed word_old
-        word_side word_rate after_sign
+        word_side word_rate after_sign word_charge in_basket is_reduced before_lower
         other_chars nearness_rank prices_between is_difference beside_lower beside_far_higher alike
         word_buy_shared heading_shared_share""",
     "image": "own_zoom_class heading_distance hidden hint_thumb hint_nav hint_option file_logo file_thumb"
-    " links_away alike_before"
+    " links_away alike_before is_tiny links_home"
     " named_before heading_shared_share",
     "breadcrumb": "hidden holds_heading",
     "description": "hint_spec hint_extra hint_nav link_share controls prices",
@@ -45,6 +45,7 @@ _AGAINST = {
 # Boosting starts from these weights. The cases are too rare in the training pages to be learnt at their full strength.
 _PRIOR_OF_ALL = {"in_card": -1.0, "word_related": -1.0, "hint_related": -0.5, "hint_review": -0.5, "hint_footer": -0.5}
 _PRIOR = {
+    "name": {"is_shop_name": -2.0, "title_likeness_gap": -3.0},
     "price": {
         "hidden": -0.7,
         "struck": -1.5,
@@ -52,8 +53,19 @@ _PRIOR = {
         "word_rate": -1.0,
         "word_old": -0.7,
         "after_sign": -0.7,
+        "in_basket": -1.5,
+        "is_reduced": -0.7,
+        "is_difference": -0.7,
     },
-    "image": {"hidden": -1.0, "hint_option": -0.5, "own_zoom_class": -1.0, "file_logo": -1.0, "hint_main": 0.2},
+    "image": {
+        "hidden": -1.0,
+        "hint_option": -0.5,
+        "own_zoom_class": -1.0,
+        "file_logo": -1.0,
+        "hint_main": 0.2,
+        "is_tiny": -1.5,
+        "links_home": -3.0,
+    },
     "description": {"hint_description": 0.4, "word_titled": 1.0},
 }
 _BASE_ODDS = -3.0

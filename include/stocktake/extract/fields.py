@@ -18,7 +18,7 @@ from stocktake.rules.engine import Match
 from stocktake.rules.items import Data, Item, Span, is_node
 from stocktake.rules.model import Option, Rule
 from stocktake.values import currencies
-from stocktake.values.availability import parse_availability
+from stocktake.values.availability import MAX_STATEMENT, UNAVAILABLE, parse_availability
 from stocktake.values.gtin import checked_gtin
 from stocktake.values.labels import is_placeholder
 from stocktake.values.prices import find_sign, first_amount, machine_price
@@ -26,7 +26,8 @@ from stocktake.values.prices import find_sign, first_amount, machine_price
 _VALUE_ATTRIBUTES = {"meta": "content", "link": "href", "input": "value", "data": "value", "img": "alt"}
 _KANA = re.compile("[\u3041-\u30fa]{3}")
 _HAN = re.compile("[\u4e00-\u9fff]{4}")
-_NAMING_KEYS = ("name", "url", "contentUrl", "src", "@value", "@id")
+_ADDRESS_KEYS = ("contentUrl", "url", "src", "@id")
+_NAMING_KEYS = ("name", "@value", *_ADDRESS_KEYS)
 
 
 def read_field(field: str, rule: Rule, matches: list[Match], document: Document) -> Any | None:
@@ -60,14 +61,19 @@ class FieldReader:
 
     def read(self, field: str, items: Sequence[Item]) -> Any | None:
         if any(isinstance(item, Data) for item in items):
-            items = [inner for item in items for inner in (_strings(item.value) if isinstance(item, Data) else [item])]
+            keys = _ADDRESS_KEYS if field == "images" else _NAMING_KEYS
+            items = [
+                text for item in items for text in (_strings(item.value, keys) if isinstance(item, Data) else [item])
+            ]
         if field in ("price", "regular_price"):
             prices = (price for item in items if (price := self._price(item, field == "regular_price")))
             return min(prices, default=None) if self._options.get("lowest") else next(prices, None)
         if field == "images":
             return self._images(items) or None
         if field == "breadcrumbs":
-            return texts.crumbs(self._tree, [part for item in items for part in _parts(item)]) or None
+            return (
+                texts.crumbs(self._tree, [part for item in items for part in _parts(item)], self._document.url) or None
+            )
         if field == "description":
             return self._description(items) or None
         if self._options.get("join"):
@@ -84,7 +90,10 @@ class FieldReader:
             return self._currency
         if field == "availability":
             return self._availability
-        return lambda item: None if is_placeholder(text := self._text(item)) else text
+        return lambda item: None if is_placeholder(text := self._line(item)) else text
+
+    def _line(self, item: Item) -> str:
+        return (is_node(item) and texts.with_spaces(self._tree, item)) or self._text(item)
 
     def _text(self, item: Item) -> str:
         if isinstance(item, str):
@@ -133,6 +142,9 @@ class FieldReader:
         return currencies.certain_code(sign) or currency_on_page(sign, self._document, self._tree)
 
     def _availability(self, item: Item) -> str | None:
+        if self._options.get("only_unavailable"):
+            said = parse_availability(text) if len(text := self._text(item)) <= MAX_STATEMENT else None
+            return said if said in UNAVAILABLE else None
         if not is_node(item):
             return parse_availability(self._text(item))
         stated = self._tree.attribute(item, "content") or self._tree.attribute(item, "href") or ""
@@ -143,6 +155,7 @@ class FieldReader:
             self._tree.attribute(item, "disabled") is not None
             or self._tree.attribute(item, "aria-disabled") == "true"
             or "disabled" in (self._tree.attribute(item, "class") or "").split()
+            or self._tree.select(item, "ancestor::fieldset[@disabled]")
         )
         return None if is_disabled else "InStock"
 
@@ -152,7 +165,7 @@ class FieldReader:
             links += filter(None, self._addresses(part))
             if links and self._options.get("main"):
                 break
-        found = (self._document.absolute(link) for link in links if link)
+        found = (self._document.absolute(link.replace("\\", "/")) for link in links if link)
         return distinct_pictures(["https:" + link if link.startswith("//") else link for link in found if link])
 
     def _addresses(self, part: Node | str) -> list[str | None]:
@@ -190,8 +203,8 @@ def _parts(item: Item) -> list[Node | str]:
     return item.parts if isinstance(item, Span) else [item]
 
 
-def _strings(value: Any) -> list[str]:
+def _strings(value: Any, keys: Sequence[str]) -> list[str]:
     """What a JSON value says: an array's members, and an object's name or address."""
     members = value if isinstance(value, list) else [value]
-    named = (next((m[key] for key in _NAMING_KEYS if m.get(key)), None) if isinstance(m, dict) else m for m in members)
+    named = (next((m[key] for key in keys if m.get(key)), None) if isinstance(m, dict) else m for m in members)
     return [str(name) for name in named if isinstance(name, (str, int, float))]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
+from stocktake.values.labels import label
+
 _NAMES = ("InStock", "OutOfStock", "SoldOut", "PreOrder", "PreSale", "BackOrder", "Discontinued", "InStoreOnly",
           "OnlineOnly", "LimitedAvailability", "MadeToOrder", "Reserved")  # fmt: skip
 _TOKENS = {
@@ -13,6 +15,7 @@ _TOKENS = {
     **dict.fromkeys(("false", "no", "oos", "unavailable", "notavailable", "nostock"), "OutOfStock"),
     "onbackorder": "BackOrder",
 }
+MAX_STATEMENT = 80  # Characters. A longer text is prose, which may be about anything.
 UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 
 # In order: a negation holds the words that it negates.
@@ -24,7 +27,11 @@ _PHRASES = {
         |передзамовлення|ön sipariş|đặt trước|予約受付|予約商品|预售|預購""",
     "BackOrder": r"""back-? ?order|nachbestell|sur commande|bajo pedido|sob encomenda|под заказ|під замовлення
         |お取り寄せ""",
-    "OutOfStock": r"""out[ -]of[ -]stock|sold[ -]?out|unavailable|not (?:currently )?(?:available|in stock)
+    "OutOfStock": r"""out[ -]of[ -]stock|sold[ -]?out|unavailable|(?:not|no longer) (?:currently |yet )?(?:available
+        |in stock)|(?:in stock|available) (?:again )?soon|awaiting stock|listing (?:has|was) ended
+        |bald (?:wieder )?(?:verfügbar|lieferbar)
+        |bientôt (?:disponible|de retour)|nicht (?:\w+ ){2}(?:auf lager|lieferbar|verfügbar)|rasprodano|ni na zalogi
+        |nema na (?:stanju|zalihi)|išparduota|nav noliktavā|läbi müüdud|nie ma w magazynie|produkt niedostępny
         |\bno stock|(?<![\d.,])0 (?:in stock|available|left)|(?:when|once) (?:\w+ ){0,3}(?:available|in stock)
         |(?:be|when|is|it's) back in stock|ausverkauft|vergriffen|nicht (?:\w+ )?(?:auf lager|lieferbar
         |verfügbar|vorrätig|erhältlich)|rupture|épuisé|indisponib|hors stock|(?:non|pas|plus) (?:disponib
@@ -46,6 +53,23 @@ _PHRASES = {
         |в наличии|на складе|в наявності|в наличност|còn hàng|tersedia|มีสินค้า|在庫あり|在庫有|有货|有貨|现货
         |現貨|재고 ?있|متوفر|موجود|במלאי|स्टॉक में""",
 }
+_NEARLY_GONE = re.compile(
+    r"(?:almost|nearly|fast|bijna|presque|casi|quasi|quase) (?:sold|out|ausv|uitv|épu|agot|esa|esg)"
+)
+_COUNTED = re.compile(
+    r"(.{2,30}?) ?[:：] ?(?:(no|nein|non|não|nee|нет|0+)|yes|ja|oui|s[íi]m?|да|[>≥]? ?\d+\+?)(?: \w{1,6}\.?)?"
+)
+_AWAITED = re.compile(
+    r"(?:(?:notify|e-?mail|alert) me|coming soon|join (?:the )?wait ?list|benachrichtigen?(?: sie)?(?: mich)?|demnächst"
+    r"|(?:me |m')(?:prévenir|avertir|alerter)|av[ií]s[ae]-?me(?: quando chegar)?|próximamente|avvisami"
+    r"|powiadom(?: mnie| o \w+)?"
+    r"|(?:сообщить|уведомить) о (?:поступлении|наличии)|ожидается|再?入荷(?:お知らせ|待ち|通知)|到货通知|貨到通知)\W*"
+)
+
+
+def is_awaited(text: str) -> bool:
+    """'Notify me' and 'Coming soon' mean that there is none only where nothing can be bought."""
+    return bool(_AWAITED.fullmatch(" ".join(text.lower().split())))
 
 
 @lru_cache(maxsize=2048)
@@ -53,6 +77,14 @@ def parse_availability(text: str) -> str | None:
     """schema.org's name for what the text says about stock."""
     token = re.sub(r"[\s_-]", "", text.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2]).lower()
     words = " ".join(text.lower().split())
+    if (counted := _COUNTED.fullmatch(words)) and (
+        label("stock").fullmatch(counted[1]) or parse_availability(counted[1]) == "InStock"
+    ):
+        return "OutOfStock" if counted[2] else "InStock"
+    if _NEARLY_GONE.search(words):
+        return "InStock"
+    if is_awaited(words):
+        return "OutOfStock"
     if token in _TOKENS and (token != "soldout" or "SoldOut" in text):  # Shops say 'sold out' of any gap in stock.
         return _TOKENS[token]
     return next((name for name, pattern in _patterns() if pattern.search(words)), None)

@@ -29,7 +29,7 @@ _SIGNS_BY_CODE = {
     "HKD": "HK$|港幣|港元",
     "SGD": "S$|SG$",
     "TWD": "NT$|NT.|NTD",
-    "MXN": "MX$|Mex$",
+    "MXN": "MX$|Mex$|M.N",
     "BRL": "R$|reais",
     "DOP": "RD$",
     "UYU": "$U",
@@ -93,6 +93,7 @@ _SHARED_SIGNS: dict[str, tuple[str | None, ...]] = {
     "$": ("USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD", "TWD", "ARS", "CLP", "COP", "UYU", "BRL", "DOP"),
     "¥": ("JPY", "CNY"),
     "元": ("CNY", "TWD", "HKD"),
+    "\\": (None, "JPY", "KRW"),  # Where the yen and won signs stand in their national encodings.
     "kr": (None, "SEK", "NOK", "DKK", "ISK"),
     ":-": ("SEK",),
     "rs": ("INR", "PKR", "LKR", "NPR", "MUR"),
@@ -116,7 +117,7 @@ _BY_COUNTRY = dict(
     )
 )
 _BY_LANGUAGE = {"ja": "JPY", "zh": "CNY", "sv": "SEK", "nb": "NOK", "nn": "NOK", "no": "NOK", "da": "DKK", "is": "ISK",
-                "fa": "IRR"}  # fmt: skip
+                "fa": "IRR", "ko": "KRW"}  # fmt: skip
 _FULL_WIDTH = str.maketrans("＄￥﹩", "$¥$")
 _CASE_MATTERS = frozenset(
     {"Ft", "TL", "RM", "SR", "KD", "DT", "DH", "NIS", "Kc", "Tk", "Fr.", "NT.", "Gs.", "S/", "S/."}

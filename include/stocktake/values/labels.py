@@ -10,7 +10,7 @@ _NO = r"(?:\s*#|[ .-]*(?:number|num|no|nr|n[°º]|id|code)\b\.?)"
 _WORDS = {
     "sku": rf"""(?:product |item |store |our )?sku{_NO}?|(?:item|product|prod\.?|article|art\.?|stock
         |catalog(?:ue)?|cat\.?|web|order){_NO}|(?:post|listing|ad|deal) (?:id|number)
-        |id (?:d[eo]l? )?(?:produ[ck]?t[ou]?|prodotto|товара)|n[uú]m[eé]ro (?:d[ei]l? ?|d'|l'){0, 2}(?:objet
+        |id (?:d[eo]l? )?(?:produ[ck]?t[ou]?|prodotto|товара)|n[uú]m[eé]ro (?:d[ei]l?l? ?|d'|l?'){{0,2}}(?:objet
         |article|art[íi]col[oi]|artículo|oggetto|produit)|objectnummer|(?:kat|obj)\. ?(?:č\.|číslo|br\.)
         |šifra(?: proizvoda| artikla)?|(?:prekės|preces) kod(?:as|s)|art\.|nr\.? ref\.?|asin
         |artikel[ -]?(?:nummer|nr|code)\.?|(?:bestell|produkt|vare|tuote)[ .-]*(?:nummer|numero|nr|kode
@@ -20,8 +20,8 @@ _WORDS = {
         |zboží|towaru|tovaru))?|(?:numer|nr\.?) katalogowy|indeks|katalogové číslo|cikkszám|(?:ürün|stok) kodu
         |κωδικός(?: προϊόντος)?|артикул|арт\.|код(?: товара| товару| продукта| на продукта)?|mã (?:sp|sản phẩm
         |hàng)|kode produk|รหัสสินค้า|商品(?:番号|コード|管理番号|编号|編號|货号|编码)|品番|货号|貨號
-        |상품 ?(?:번호|코드)|رمز المنتج|كود المنتج|رقم المنتج|کد (?:کالا|محصول)|מק["״]?ט|code""",
-    "weak_sku": rf"(?:style|part|model|item model){_NO}|style|model|item|modelo|modell|modèle|модель|型番|型号",
+        |상품 ?(?:번호|코드)|رمز المنتج|كود المنتج|رقم المنتج|کد (?:کالا|محصول)|מק["״]?ט""",
+    "weak_sku": rf"(?:style|part|model|item model){_NO}|style|model|item|code|modelo|modell|modèle|модель|型番|型号",
     "mpn": rf"""mpn|(?:manufacturer'?s?|mfr\.?|mfg\.?|vendor) ?(?:part|model|item|product)?{_NO}|part{_NO}
         |(?:item )?model{_NO}|p/n|hersteller[ -]?(?:artikel|teile)?[ -]?(?:nummer|nr\.?)|réf(?:érence
         |\.)? (?:fabricant|constructeur)|kod producenta|c[óo]d(?:igo|ice) (?:del? |do )?(?:fabricante
@@ -57,13 +57,27 @@ _WORDS = {
         |sparen?|ersparnis|rabatt|versand(?:kosten)?|économi\w+|livraison|dont|ahorr\w+|envío|descuento
         |econom\w+|frete|desconto|risparmi\w*|spedizione|bespaar|korting|verzend\w+|oszczędzasz|dostawa|ušetříte
         |doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)|\d ?x(?: de)?|每期|分期|積點|积分
-        |ポイント|적립|cashback|送料|运费|节省|배송비""",
+        |ポイント|적립|cashback|送料|运费|节省|배송비|会员价|會員價|会員価格
+        |\b(?:(?:for )?(?<!non-)members?|trade-in|(?<!& )(?<![au]nd )(?:used|refurbished|gebraucht)
+        |(?:unit|per \w+) price(?= per)|price per (?:kg|lit|100)|grundpreis|pfand|prix au (?:kilo|kg|litre)
+        |frais de port|najniższa cena|lowest price (?:in|of|during)|niedrigster|prezzo più basso)
+        |\b30 (?:dni|days|tage\w*|giorni|jours|días|dagen|dní)|\d ?(?:kg|g|l|ml|m)\b ?=""",
+    "charge": r"""(?:shipping|delivery|postage|versand\w*|livraison|envío|frete|spedizione|verzend\w+|dostawa|доставка
+        |送料|运费|orders?|save)(?: \w+){0,2} (?:from|over|above|ab|dès|desde|acima de|da|vanaf|od|от|up to)\W*$""",
+    "now": r"""now(?: only)?|sale(?: price)?|special price|our price|jetzt(?: nur)?|nur|maintenant|ahora|por
+        |ora|nu|teraz""",
+    "monthly": r"""(?:/|per |a |pro |par |al |por |в )\s?(?:mo|mth|month|monat|mois|m[eê]s|mese|maand|мес|месяц
+        |tháng)\b""",
     "untaxed": r"""\bex(?:cl?)?(?:uding|\.)? ?(?:vat|tax|gst|btw|mwst|moms)|ex tax|(?:zzgl\.?|ohne
         |exkl\.?) (?:\d+ ?% )?(?:mwst|ust|moms)|\bnetto\b|\bht\b|sin iva|iva (?:esclusa|no incl)|bez (?:dph|vat)
         |без ндс|税抜""",
+    "taxed": r"""(?:税込み?(?:価格)?|\binc(?:l|luding)?\.? ?(?:vat|tax|gst)|\bbrutto)\W{0,3}$""",
     "rate": r"""(?:/|per |pro |par |por |al |a |за )\s?(?:\d+ ?)?(?:mo|mth|month|monat|mois|m[eê]s|mese|week|wk
-        |мес|tháng|kg|g|l|ml|lit(?:er|re)|oz|fl|ounce|lb|count|кг|л)\b|off\b|shipping|delivery|de réduction
-        |de descuento|rabatt|sem juros""",
+        |мес|месяц|tháng|maand|mnd|mån|md|mies|měs|mtl|kg|g|l|ml|lit(?:er|re)|oz|fl
+        |ounce|lb|count|кг|л)\b|off\b|shipping
+        |delivery|de réduction|de descuento|rabatt|sem juros
+        |monthly|monatlich|mtl\b|pfand|versand\b|cashback
+        |with (?:code|coupon)|for members|/ ?月|x ?\d+ (?:months|mois|meses|rat)""",
     "buy": r"""add(?: \w+){0,2} to (?:\w+ ){0,2}(?:cart|bag|basket|trolley|order|tote)|add ?to ?(?:cart|bag
         |basket)|\bbuy(?: it| online)?(?: now|$)|\border now|^purchase|in den (?:warenkorb|einkaufswagen)
         |zum warenkorb hinzu|\bkaufen|(?:ajouter|ajoutez|j'ajoute) au panier|acheter|(?:añadir
@@ -77,6 +91,7 @@ _WORDS = {
         |lisa ostukorvi|[uv] košaric[uo]|u korpu|\bkupi\b|\bkúpiť|objednat|в количката|заказать|commander|zamów
         |choose options|select (?:a )?(?:size|options)|[أاإ]ضا?فة? (?:[إا]لى ال|لل)(?:سلة|عربة)|اشتر
         |افزودن به سبد|הוס(?:ף|פה) לסל""",
+    "prices_in": r"""(?:prices?|amounts?|currency|orders?|prix|precios?|preise|priser|preços?)\b[^.!?]{0,40}?[ (:]""",
     "related": r"""related|similar|recommend|also (?:like|bought|viewed|need|love)|may (?:also )?like
         |recently viewed|bought together|sponsored|best ?sellers|more from|complete the look|ähnliche
         |kauften auch|empfehl|similaires|aimerez|relacionad|também|correlati|gerelateerde|podobne|похожие|также

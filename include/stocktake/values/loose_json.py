@@ -11,6 +11,7 @@ _MAX_DEPTH = 200
 _STRICT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _WRAPPING = re.compile(r"(?:\s|\ufeff|<!--|//[^\n{\[]*<!\[CDATA\[|<!\[CDATA\[|/\*.*?\*/|//[^\n]*\n)*+", re.DOTALL)
 _BLANK = re.compile(r"(?:\s|/\*.*?\*/|//[^\n]*)*+", re.DOTALL)
+_LINE_BREAK_TAG = re.compile(r"<br ?/?>(?=\r?\n)")
 _BARE_KEY = re.compile(r"[^\s:,{}\[\]]+")
 _NUMBER = re.compile(r"-?(?:\d{1,30}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?(?=\s*(?:[,}\]\"/]|$))")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
@@ -28,11 +29,16 @@ def loads(text: str) -> Any | None:
     """The object or array that the text holds, or None. Several in a row come back as one array."""
     if text.lstrip()[:1] == '"':
         try:
-            return json.loads(text)
+            inner = json.loads(text)
         except ValueError:
             return None
+        return loads(inner) if inner.lstrip()[:1] in ("{", "[") else inner  # Encoded twice.
+    if '"' not in text and ("”" in text or "“" in text):  # An editor has made the quotes curly.
+        text = text.replace("“", '"').replace("”", '"') if re.match(r"[\s\[{]*[“”]", text) else text
     if '"' not in text and ("&quot;" in text or "&#34;" in text or "&#x22;" in text):
         text = html.unescape(text)
+    if _LINE_BREAK_TAG.search(text, 0, 200):  # Put at the end of each line by the editor.
+        text = _LINE_BREAK_TAG.sub("", text)
     values, place = [], _skip(_WRAPPING, text, 0)
     while text[place : place + 1] in ("{", "["):
         value, place = read_at(text, place)

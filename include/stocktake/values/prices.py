@@ -26,6 +26,12 @@ _TO_ASCII = {
     **{ord(old): new for old, new in zip("٫．٬،，’‘`´ʼ％٪", "..,,,'''''%%", strict=True)},
 }
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_MYRIADS = re.compile(
+    r"(?<![\d.,])(\d{1,3}(?:,\d{3})?(?:\.\d{1,4})?|\d{4}) ?[万萬만](?: ?(\d,\d{3}|\d{1,4})(?![\d.,]))?"
+)
+_KOPECKS = re.compile(r"(?<=\d) ?(руб|р|грн)\.? ?(\d\d) ?(?:коп|к)\b\.?")
+_COLON_AS_MARK = re.compile(r"(?<=\d):(?=\d\d ?kr\b)")
+_PENCE = re.compile(r"(\D{0,12}?)(?<![\w£$.])(\d\d?) ?([p¢])(?: each)?")
 _SUPERSCRIPT_CENTS = re.compile(r"(?<=\d)[.,]?([⁰¹²³⁴-⁹]{2})")
 
 
@@ -96,12 +102,21 @@ def find_amounts(text: str, decimal_mark: str | None = None) -> tuple[Amount, ..
 
 
 def plain_digits(text: str) -> str:
-    """The text with ASCII digits, separators and spaces, and with 12€99 written as 12,99 €."""
+    """The text with ASCII digits, separators and spaces, and with 12€99, 1万2000 or 99p written as one decimal."""
+    text = " ".join(text.split())
+    if pence := _PENCE.fullmatch(text):
+        return f"{pence[1]}{'£' if pence[3] == 'p' else '$'}0.{pence[2]:0>2}"
     if not text.isascii():
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(_TO_ASCII))
         text = _SUPERSCRIPT_CENTS.sub(lambda cents: "." + unicodedata.normalize("NFKC", cents[1]), text)
-        return _SIGN_AS_MARK.sub(r"\1,\3 \2", " ".join(text.split()))
-    return " ".join(text.split())
+        text = _KOPECKS.sub(r",\2 \1", _MYRIADS.sub(_in_units, " ".join(text.split())))
+        text = _SIGN_AS_MARK.sub(r"\1,\3 \2", text)
+    return _COLON_AS_MARK.sub(",", text) if ":" in text else text
+
+
+def _in_units(myriads: re.Match[str]) -> str:
+    many, rest = (Decimal((digits or "0").replace(",", "")) for digits in myriads.groups())
+    return str(int(many * 10_000 + rest))
 
 
 def decimal_mark_of(digits: str) -> str | None:
@@ -130,7 +145,7 @@ def _sign_beside(text: str, number: re.Match[str], taken: int, limit: int) -> tu
     leading = before.search(text, max(taken, start - _SIGN_REACH), start) if start > taken else None
     trailing = after.match(text, end, limit) if end < limit else None
     if leading and leading[1] not in ("р", "р.", "đ", "Đ", ":-"):
-        if trailing and trailing[1].isalpha() and certain_code(trailing[1]) and not certain_code(leading[1]):
+        if trailing and trailing[1][0].isalpha() and certain_code(trailing[1]) and not certain_code(leading[1]):
             return trailing[1], leading.start(), trailing.end()  # $20 CAD
         return leading[1], leading.start(), end
     touches_next = trailing and trailing.end() == limit < len(text) and text[end] == " "  # 2 $5.00

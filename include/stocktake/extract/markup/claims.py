@@ -42,6 +42,7 @@ class Described:
     scope: HtmlElement | None = None
     listed: bool = False  # One of a list, or another product's accessory.
     claims: dict[str, list[Claim]] = field(default_factory=dict)  # Record's fields, and "url" and "id".
+    offers: list[dict[str, Claim]] = field(default_factory=list)  # The claims that were made together.
 
     def claim(self, name: str, items: list[Item], place: Place) -> None:
         reader = FieldReader(self.document, LxmlTree(self.document.root), place.options)
@@ -67,6 +68,7 @@ PROPERTIES = {
     "manufacturer": "brand",
     "sku": "sku",
     "productid": "id",
+    "identifier": "id",
     "mpn": "mpn",
     **dict.fromkeys(("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean"), "gtin"),
     "description": "description",

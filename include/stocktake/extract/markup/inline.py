@@ -32,7 +32,7 @@ _GOOD_RELATIONS = {"hascurrencyvalue": "price", "hascurrency": "currency", "hass
 
 
 def read_inline(document: Document) -> list[Described]:
-    return [product for syntax in _SYNTAXES if syntax.property in document.html for product in _read(document, syntax)]
+    return [product for syntax in _SYNTAXES for product in _read(document, syntax)]
 
 
 def _read(document: Document, syntax: _Syntax) -> list[Described]:

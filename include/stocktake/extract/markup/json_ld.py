@@ -29,6 +29,7 @@ _MAX_OFFERS = 200
 
 def read_json_ld(document: Document) -> list[Described]:
     objects = [found for block in _blocks(document) for found in block.objects()]
+    offers_of = {id(found.value["itemOffered"]): found for found in objects if "itemOffered" in found.value}
     by_id = {str(found.value["@id"]): found for found in objects if "@id" in found.value and len(found.value) > 2}
     described = []
     for found in objects:
@@ -36,10 +37,19 @@ def read_json_ld(document: Document) -> list[Described]:
         if types & PRODUCT_TYPES:
             product = Described("json-ld", document, listed=bool(_LISTED.search(found.path)))
             _read_product(_in_script_with(found, "Product"), product, by_id)
+            if offer := offers_of.get(id(found.value)):
+                _read_properties(offer, product, by_id, OFFER_FIELDS)
+            for more in (other for other in objects if _continues(other, found)):
+                _read_product(more, product, by_id)
             described.append(product)
         elif "breadcrumblist" in types and "itemListElement" in found.value:
             described.append(_read_trail(_in_script_with(found, "BreadcrumbList"), document))
     return described
+
+
+def _continues(other: Located, product: Located) -> bool:
+    """Review and price apps add to the theme's product, under its id."""
+    return "@id" in product.value and other.value.get("@id") == product.value["@id"] and not _types(other.value)
 
 
 def _blocks(document: Document) -> Iterator[Located]:
@@ -78,9 +88,12 @@ def _read_product(found: Located, product: Described, by_id: dict[str, Located])
     _read_properties(found, product, by_id, frozenset(PROPERTIES.values()))
     variants = _linked(found, "hasvariant", by_id)
     offers = [offer for owner in (found, *variants) for offer in _linked(owner, "offers", by_id)]
-    for offer in offers + [inner for outer in offers for inner in _linked(outer, "offers", by_id)]:
+    offers += [inner for outer in offers for inner in _linked(outer, "offers", by_id)]
+    for offer in [offer for offer in offers if not _is_second_hand(offer)] or offers:
         _read_properties(offer, product, by_id, OFFER_FIELDS)
         for detail in _linked(offer, "pricespecification", by_id):
+            if _is_not_the_price(detail.value):
+                continue
             if local_name(str(detail.value.get("priceType", ""))) not in FORMER_PRICE_TYPES:
                 is_unit_price = "referenceQuantity" in detail.value and "price" in product.claims
                 _read_properties(detail, product, by_id, frozenset() if is_unit_price else OFFER_FIELDS)
@@ -90,8 +103,19 @@ def _read_product(found: Located, product: Described, by_id: dict[str, Located])
         _read_properties(variant, product, by_id, frozenset({"images", "brand"} - product.claims.keys()))
 
 
+def _is_not_the_price(specification: dict[str, Any]) -> bool:
+    """A charge, an instalment, or a price for members."""
+    is_charge = any("charge" in kind for kind in _types(specification))
+    return is_charge or bool(specification.keys() & {"validForMemberTier", "priceComponentType", "billingDuration"})
+
+
+def _is_second_hand(offer: Located) -> bool:
+    return local_name(str(offer.value.get("itemCondition"))).startswith(("used", "refurbished", "damaged"))
+
+
 def _read_properties(owner: Located, product: Described, by_id: dict[str, Located], wanted: frozenset[str]) -> None:
     keys = {local_name(key): key for key in owner.value}
+    known = {field: len(claims) for field, claims in product.claims.items()}
     for name, field in PROPERTIES.items():
         if field in wanted and name in keys:
             found = owner.get(keys[name])
@@ -102,7 +126,13 @@ def _read_properties(owner: Located, product: Described, by_id: dict[str, Locate
                     found = found.get("url") if field == "images" and "url" in found.value else found
                 elif len(targets) > 1:
                     found = replace(found, value=[target.value for target in targets])
+            if field == "price" and "pricecurrency" not in keys and isinstance(found.value, str):
+                found.claim(product, "currency")  # The sign may stand in the price.
             found.claim(product, field, {**MACHINE, "lowest": True} if field == "price" else None)
+    if wanted == OFFER_FIELDS:
+        product.offers.append(
+            {f: made[known.get(f, 0)] for f, made in product.claims.items() if made[known.get(f, 0) :]}
+        )
 
 
 def _read_trail(found: Located, document: Document) -> Described:

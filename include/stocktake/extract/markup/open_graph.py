@@ -10,7 +10,7 @@ from stocktake.rules.model import xpath
 _FIELDS = {
     "title": "name",
     "description": "description",
-    "image": "images",
+    **dict.fromkeys(("image", "image:secure_url", "image:url"), "images"),
     "sale_price:amount": "price",
     "price:amount": "price",
     "price:currency": "currency",
@@ -23,6 +23,7 @@ _FIELDS = {
     "mfr_part_no": "mpn",
     **dict.fromkeys(("ean", "upc", "gtin", "isbn"), "gtin"),
 }
+_OTHER_PICTURES = ("//meta[@name='twitter:image']/@content", "//link[@rel='image_src']/@href")
 
 
 def read_open_graph(document: Document) -> Described:
@@ -35,4 +36,6 @@ def read_open_graph(document: Document) -> Described:
             selector = xpath(f"//meta[@{attribute}={xpath_literal(term)}]/@content")
             options = MACHINE if field.endswith("price") else {}
             product.claim(field, [meta.get("content") or ""], Place(selector=selector, options=options))
+    for other in _OTHER_PICTURES if "images" not in product.claims else []:
+        product.claim("images", list(map(str, document.root.xpath(other))), Place(selector=xpath(other)))
     return product

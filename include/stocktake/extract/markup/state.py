@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -17,6 +17,7 @@ from stocktake.rules.selectors.json import embedded_json
 
 _MAX_SCRIPT = 2_000_000
 _MAX_LITERALS = 4  # In one script.
+_MAX_ATTRIBUTES = 40
 _MAX_OBJECTS = 20_000
 _ASSIGNMENT = re.compile(
     r"(?:^|[;\s])((?:var |let |const )?[\w$.]{3,60}(?:\[['\"]\w+['\"]\])?)\s*[=(]\s*(?:[{\[]|JSON\.parse)"
@@ -42,7 +43,8 @@ _INNER_PRICE = ("special", "current", "sale", "final", "value", "amount", "gross
 def read_state(document: Document, is_the_name: Callable[[str], bool]) -> list[Described]:
     """Objects named as the page's product is. Nothing else tells them from the menus and recommendations around."""
     described = []
-    for literal in (found for script in document.root.iter("script") for found in _literals(script, document)):
+    in_scripts = (found for script in document.root.iter("script") for found in _literals(script, document))
+    for literal in chain(in_scripts, islice(_in_attributes(document), _MAX_ATTRIBUTES)):
         for found in islice(literal.objects(), _MAX_OBJECTS):
             key = next((key for key in _NAME_KEYS if isinstance(found.value.get(key), str)), None)
             if key and is_the_name(found.value[key]):
@@ -66,6 +68,12 @@ def _literals(script: HtmlElement, document: Document) -> Iterator[Located]:
         for marker in dict.fromkeys(found[1] for found in islice(_ASSIGNMENT.finditer(text), _MAX_LITERALS)):
             holder = f"//script[contains(., {xpath_literal(marker)})]"
             yield Located(embedded_json(text, document, marker), "$", holder, marker)
+
+
+def _in_attributes(document: Document) -> Iterator[Located]:
+    for text in document.root.xpath("//@*[starts-with(., '{')][contains(., 'rice') or contains(., 'sku')]"):
+        if re.fullmatch(r"data-[a-z_-]+", text.attrname):
+            yield Located(embedded_json(str(text), document), "$", f"//@{text.attrname}")
 
 
 def _read_keys(found: Located, product: Described) -> None:

@@ -21,6 +21,7 @@ _STRUCK_LEVELS = 3
 _CENTS = re.compile(r"\s*(€?)(\d\d(?!\d)\s*\D{0,5})")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[.,\s]\d{3})+|\d+)(\s*[$€£]?\s*)$")
 _RANGE = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|до)\s*")
+_FOOTNOTE = re.compile(r"\d\)?")
 _LABEL_REACH = 30
 
 
@@ -54,6 +55,8 @@ def price_texts(tree: Tree, parts: Iterable[Node | str]) -> tuple[str, str]:
         if isinstance(part, str):
             pieces[struck].append(part)
         elif (tag := tree.tag(part)) not in UNSHOWN_TAGS:
+            if tag == "sup" and _FOOTNOTE.fullmatch(tree.text(part)):
+                continue
             if not struck and is_struck(tree, part):
                 struck = True
                 pieces[True].append(" ")
@@ -88,18 +91,28 @@ def current_and_former(text: str, decimal_mark: str | None = None) -> tuple[Amou
     text = plain_digits(text)
     ranged = {one for one, other in pairwise(amounts) if _is_range(text, one, other)}
     priced = [amount for amount in amounts if amount.sign or amount in ranged] or list(amounts)
-    current, former, start = [], [], 0
+    current: list[Amount] = []
+    former, untaxed, start = [], [], 0
     for amount in priced:
         before = text[max(start, amount.start - _LABEL_REACH) : amount.start]
-        start = amount.end
+        start, after = amount.end, text[amount.end :].lstrip(" (（")
         if words("old_price").search(before):
             former.append(amount)
-        elif not words("side_amount").search(before) and not words("rate").match(text[amount.end :].lstrip()):
+        elif words("taxed").search(before) and current and current[-1].value < amount.value < 2 * current[-1].value:
+            current[-1] = amount
+        elif not (words("side_amount").search(before) or words("rate").match(after)):
             current.append(amount)
+            untaxed += [amount] * is_untaxed(before, after)
+    current = [amount for amount in current if amount not in untaxed] or current
     first = (current or former or priced)[0]
     if len(current) > 1 and first in ranged:
         first = min(current[:2])
     return first._replace(sign=first.sign or priced[-1].sign), former[0] if former and current else None
+
+
+def is_untaxed(before: str, after: str) -> bool:
+    """By the words on either side of an amount. Without a colon, those before it belong to another."""
+    return bool(words("untaxed").match(after) or (words("untaxed").search(before) and ":" in before))
 
 
 def _is_range(text: str, one: Amount, other: Amount) -> bool:

@@ -15,6 +15,7 @@ _CUT_NAME = 20  # Letters. A shorter beginning of the name is more likely its ca
 _NOT_LETTER = re.compile(r"[\W_]+")
 _TAG = re.compile(r"</?(?:p|br|div|span|b|i|em|strong|ul|ol|li|a|h\d|table|sup|font|img|meta)\b[^<>]*>", re.IGNORECASE)
 _NOT_PROSE = UNSHOWN_TAGS | {"button", "select", "textarea"}
+_HOST = re.compile(r"//(?:www\.)?(([^./]+)[^/]*)")
 _CRUMB_MARKS = " >›»/|→‹«<\\·•:-–—＞❯"
 _CRUMB_SPLIT = re.compile(r"\s*[>›»→＞❯]+\s*|\s+[/|\\]\s+|\s*::\s*")
 _SITE_ROOT = re.compile(
@@ -32,6 +33,17 @@ def plain(text: str) -> str:
     return collapse(_TAG.sub(" ", text) if "<" in text else text)
 
 
+def with_spaces(tree: Tree, node: Node) -> str | None:
+    """The text of elements that follow each other with no space, as a brand and a model on two lines do."""
+    parts = tree.contents(node)
+    if len(parts) < 2 or any(isinstance(part, str) for part in parts):
+        return None
+    text = ""
+    for piece in (tree.text_of_parts([part]) for part in parts):
+        text += " " * (len(text) > 1 and piece[:1].isalnum()) + piece
+    return text
+
+
 def unlabelled(field: str, text: str) -> str | None:
     """A code or brand without the label before it: `SKU: A-1` gives `A-1`, and `SKU-12` stays whole."""
     kinds = ("sku", "mpn", "weak_sku") if field in ("sku", "mpn") else (field,)
@@ -41,7 +53,7 @@ def unlabelled(field: str, text: str) -> str | None:
     text = text.strip(" :：|,;〉】）")
     if text.count("(") != text.count(")") or (text[:1], text[-1:]) == ("(", ")"):
         text = text.strip("() ")
-    return None if is_placeholder(text) or len(text) > _MAX_CODE_LENGTH else text
+    return None if is_placeholder(text) or len(text) > _MAX_CODE_LENGTH or "://" in text else text
 
 
 def prose(tree: Tree, parts: Iterable[Node | str]) -> str:
@@ -78,7 +90,7 @@ def prose_of_string(text: str) -> str:
         return plain(text)
 
 
-def crumbs(tree: Tree, parts: Iterable[Node | str]) -> list[str]:
+def crumbs(tree: Tree, parts: Iterable[Node | str], url: str | None = None) -> list[str]:
     """The steps of a trail, from its container, its items or its text. The home page is not a step."""
     steps: list[str] = []
     pending = list(parts)[::-1]
@@ -92,9 +104,23 @@ def crumbs(tree: Tree, parts: Iterable[Node | str]) -> list[str]:
         elif tag not in _NOT_PROSE and not _is_menu(tree, part, tag):
             pending.extend(reversed(tree.contents(part)))
     steps = [step for raw in steps if not raw.endswith(":") and (step := raw.strip(_CRUMB_MARKS + ",…"))]
-    while steps and (words("home").fullmatch(steps[0]) or _CRUMB_PREFACE.fullmatch(steps[0])):
+    steps = [_once(step) for step in steps]
+    while steps and (
+        words("home").fullmatch(steps[0]) or _CRUMB_PREFACE.fullmatch(steps[0]) or _is_shop(steps[0], url)
+    ):
         del steps[0]
     return [step for place, step in enumerate(steps) if place == 0 or step != steps[place - 1]]
+
+
+def _once(step: str) -> str:
+    """A step is often written twice, for wide and for narrow screens."""
+    half = len(step) // 2
+    return step[:half] if half > 3 and step == f"{step[:half]} {step[:half]}" else step
+
+
+def _is_shop(step: str, url: str | None) -> bool:
+    host = _HOST.search(url or "")
+    return bool(host and _letters(step) in (_letters(host[1]), _letters(host[2])))
 
 
 def _leads_home(tree: Tree, link: Node) -> bool:

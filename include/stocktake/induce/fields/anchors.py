@@ -51,7 +51,9 @@ def is_generated(name: str) -> bool:
     if hints_in(name) and not _HASH_SUFFIX.search(name):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]", name)
-    is_scrambled = name != name.lower() and len(pieces) >= 3 and sum(map(len, pieces)) / len(pieces) < 2.6
+    is_scrambled = (
+        name not in (name.lower(), name.upper()) and len(pieces) >= 3 and sum(map(len, pieces)) / len(pieces) < 2.6
+    )
     return is_scrambled or bool(_HASH_SUFFIX.search(name) or re.search("[b-df-hj-np-tv-xz]{6}", name))
 
 
@@ -66,7 +68,8 @@ def paths_to(element: HtmlElement) -> list[Path]:
     if element.tag in ("button", "a") and (test := _label_test(element)):
         found.append(Path(2, f"//{element.tag}[{test.xpath}]"))
     if said := element.get("aria-label"):
-        found += [Path(1.5, f"//{_tag(element)}[@aria-label={xpath_literal(said)}]")] * (len(said) < 20)
+        is_name = len(said) < 20 and not parse_availability(said) and not re.search(r"\d", said)
+        found += [Path(1.5, f"//{_tag(element)}[@aria-label={xpath_literal(said)}]")] * is_name
     route, anchored = "", 0
     for level, (child, ancestor) in enumerate(
         zip([element, *element.iterancestors()], element.iterancestors(), strict=False)
@@ -172,7 +175,10 @@ def _opening(text: str | None) -> str | None:
     found = re.match(
         rf"[^\d:：#]{{2,{_MAX_LABEL}}}[:：#]|[^\d:：#]{{3,{_MAX_LABEL}}}?(?=\s\S*\d)", _normalized(text or "")
     )
-    return xpath_literal(found[0]) if found and any(map(str.isalpha, found[0])) else None
+    if not found or not any(map(str.isalpha, found[0])):
+        return None
+    is_value = not found[0].endswith((":", "：")) and parse_availability(text or "")  # It changes with the stock.
+    return None if is_value else xpath_literal(found[0])
 
 
 def _label_test(element: HtmlElement) -> Path | None:

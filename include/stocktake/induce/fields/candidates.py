@@ -6,15 +6,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stocktake.extract.readers.image import image_address
+from stocktake.extract.readers.image import image_address, shows_picture
 from stocktake.extract.readers.price import current_and_former, price_texts
 from stocktake.induce.fields.hints import HINT, any_of
 from stocktake.induce.fields.landmarks import Landmarks
 from stocktake.induce.fields.outline import Outline, Part, Piece
+from stocktake.page.tree import BLOCK_TAGS
+from stocktake.values.labels import words
 from stocktake.values.prices import Amount, find_amounts, find_sign
 
 _DIGIT = re.compile(r"\d")
-_BARE_PRICE = re.compile(r"\D{0,24}\d[\d ,.']*[.,](?:\d\d|-)\D{0,6}")
+_BARE_PRICE = re.compile(
+    r"(\D{0,24})\d[\d ,.']*[.,](?:\d\d|-)(?:\W{0,3}|\W?[^\x00-\x7f]{1,3})"
+)  # With no unit, as in 1.40 V.
 _MAX_PRICE_TEXT = 120
 _MAX_FRAGMENTS = 40  # Characters in an element that joins a sign, a whole number and cents.
 _MAX_EACH = 300  # Of each kind, the nearest to the heading.
@@ -46,7 +50,8 @@ def price_tags(marks: Landmarks) -> list[PriceTag]:
 
 def _price_tag(outline: Outline, piece: Piece) -> PriceTag | None:
     part, text = piece.owner, piece.text
-    is_hinted = part.near_hints & HINT["price"] or _BARE_PRICE.fullmatch(text)
+    bare = _BARE_PRICE.fullmatch(text)
+    is_hinted = part.near_hints & HINT["price"] or (bare and (not bare[1].strip() or words("price").search(bare[1])))
     if not is_hinted and not find_sign(outline.text[max(0, piece.start - 6) : piece.start + len(text) + 12]):
         return None
     amount, former = current_and_former(text)
@@ -66,22 +71,37 @@ def _price_tag(outline: Outline, piece: Piece) -> PriceTag | None:
             break
         if outer is piece.owner or amounts[0].value != amount.value or (amounts[0].sign and not amount.sign):
             part, text, amount, start, own_text = outer, joined, amounts[0], outer.start, False
+    if not amount.sign and text == amount.digits:
+        amount = amount._replace(sign=_sign_outside(outline, piece))
     is_lone_number = len(text) - len(amount.digits) < 16
     if not amount.value or not (amount.sign or (is_hinted and is_lone_number)):
         return None
     return PriceTag(part, amount, text, start, own_text, struck, former)
 
 
+def _sign_outside(outline: Outline, piece: Piece) -> str | None:
+    """The sign that stands next to a number's element, in a line that is too long to be read as one price."""
+    line = piece.owner.parent
+    if not line or piece.owner.tag in BLOCK_TAGS:
+        return None
+    start, stop = max(line.start, piece.start - 4), min(line.stop, piece.start + len(piece.text) + 5)
+    around = re.sub(r"^.*\d", "", outline.text[start : piece.start]) + outline.text[piece.start : stop]
+    return next((amount.sign for amount in find_amounts(around) if amount.digits == piece.text), None)
+
+
 def pictures(marks: Landmarks) -> list[Picture]:
     outline = marks.outline
-    parts = (part for part in outline.parts if part.tag == "img" or "url(" in (part.element.get("style") or ""))
+    parts = (part for part in outline.parts if shows_picture(outline.tree, part.element))
     nearest = sorted(parts, key=lambda part: abs(part.index - marks.anchor.index))[:_MAX_EACH]
-    addressed = ((part, image_address(outline.tree, part.element)) for part in nearest if not _is_clone(part))
+    addressed = ((part, image_address(outline.tree, part.element)) for part in nearest if not _is_decoy(part))
     return sorted((Picture(part, link) for part, link in addressed if link), key=lambda found: found.part.index)
 
 
-def _is_clone(part: Part) -> bool:
-    """Carousels that loop put a copy of the last slide before the first."""
+def _is_decoy(part: Part) -> bool:
+    """A tracking pixel, or the copy of its last slide that a looping carousel puts before the first."""
+    sides = {part.element.get("width"), part.element.get("height")}
+    if sides <= {"0", "1"} and not any("src" in name and name != "src" for name in part.element.attrib):
+        return True
     return any(re.search("clone|duplicate", up.element.get("class") or "") for up in part.lineage(5))
 
 

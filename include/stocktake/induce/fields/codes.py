@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from stocktake.extract.markup.claims import Claim, Place
@@ -22,8 +23,9 @@ _CODE = re.compile(r"#?[^\W_][\w./+#-]*(?: [A-Z\d][A-Z\d./+-]*){0,4}")
 _ID_HOLDER = re.compile(
     r"(?i)sku|asin|(?:prod|item|article|goods|deal|offer|listing|^p|data-p)[\w-]{0,7}(?:id|no|num|code|srl)"
 )
+_SKU_HOLDER = re.compile(r"(?i)(?:data-)?(?:product[-_]?)?sku")
 _ID_IN_ADDRESS = re.compile(r"(?<![A-Za-z\d])(?:[A-Z\d]*\d[A-Z\d]*)(?![A-Za-z\d])|\d{5,}")
-_CLAUSE_BREAK = re.compile(r"(\s*[|·•;]\s*|\s[/–-]\s|,\s)(?=[^\W\d][^:：|]{1,24}[:：#]\s*\S)")
+_CLAUSE_BREAK = re.compile(r"(\s*[|·•;]\s*|\s[/–-]\s|,\s|(?<=\w\w\w)\.\s)(?=[^\W\d][^:：|]{1,24}[:：#]\s*\S)")
 _MIN_ID = 5
 
 
@@ -34,17 +36,25 @@ class _Shown(NamedTuple):
     score: float
 
 
-def find_codes(evidence: Evidence) -> dict[str, Finding]:
+def find_codes(evidence: Evidence, price: Decimal | None) -> dict[str, Finding]:
     shown = sorted([*_labelled(evidence), *_classed(evidence)], key=lambda found: -found.score)
     findings = {
-        name: _weigh(evidence, name, [s for s in shown if s.kind == name]) for name in ("sku", "gtin", "mpn", "brand")
+        name: _weigh(evidence, name, [s for s in shown if s.kind == name], price)
+        for name in ("sku", "gtin", "mpn", "brand")
     }
-    findings["sku"] = findings["sku"] or _shops_own_id(evidence, [s for s in shown if s.kind == "weak_sku"])
+    findings["sku"] = (
+        findings["sku"]
+        or _on_order_form(evidence)
+        or _shops_own_id(evidence, [s for s in shown if s.kind == "weak_sku"])
+    )
     return {name: finding for name, finding in findings.items() if finding}
 
 
-def _weigh(evidence: Evidence, name: str, shown: list[_Shown]) -> Finding | None:
+def _weigh(evidence: Evidence, name: str, shown: list[_Shown], price: Decimal | None) -> Finding | None:
     claims = _plausible(evidence, name, evidence.claims(name))
+    offers = [offer for product in evidence.markup for offer in product.offers if name in offer and "price" in offer]
+    at_other_prices = [offer[name] for offer in offers if offer["price"].value != price]
+    claims.sort(key=lambda claim: claim in at_other_prices)
     stated = {claim.value for claim in claims}
     best = next((found for found in shown if found.value in stated), None)
     if not best and shown and (not claims or (name == "sku" and shown[0].score > 1.5)):
@@ -103,8 +113,21 @@ def _labelled(evidence: Evidence) -> Iterator[_Shown]:
         holder = (
             piece if rest else next((p for p in pieces[number + 1 : number + 3] if any(map(str.isalnum, p.text))), None)
         )
+        holder = holder if rest else _cell_below(evidence, piece) or holder
         if holder and holder.owner.shared_with(piece.owner).depth >= piece.owner.depth - 3:
             yield from _read(evidence, kind, holder, piece, bool(re.search("[:：#]", found[0])))
+
+
+def _cell_below(evidence: Evidence, heading: Piece) -> Piece | None:
+    """In a table of a row of headings and one row of values."""
+    cell = heading.owner
+    if cell.tag != "th" or not cell.parent or any(other.tag != "th" for other in cell.parent.children):
+        return None
+    table = next((up for up in cell.lineage(4) if up.tag == "table"), cell)
+    rows = [part for part in evidence.outline.inside(table) if part.tag == "tr"]
+    if len(rows) != 2 or len(rows[1].children) != len(cell.parent.children):
+        return None
+    return next(iter(evidence.outline.pieces_in(rows[1].children[cell.parent.children.index(cell)])), None)
 
 
 def _label_of(text: str) -> tuple[str, re.Match[str]]:
@@ -114,6 +137,8 @@ def _label_of(text: str) -> tuple[str, re.Match[str]]:
 def _in_one_line(evidence: Evidence, piece: Piece, clauses: list[str]) -> Iterator[_Shown]:
     """`SKU: 12 | Brand: Acme`, split into clauses and the marks between them."""
     for clause, mark in zip(clauses[::2], [*clauses[1::2], ""], strict=True):
+        if ended := re.search(r"(?<=[:：#]).*?\w(\.(?: |$))", clause):
+            clause, mark = clause[: ended.start(1)], ended[1]
         if label(*_KINDS).match(clause) and not evidence.marks.is_elsewhere(piece.owner):
             kind, found = _label_of(clause)
             if re.search("[:：#]", found[0]) and (value := _value(kind, clause)):
@@ -132,6 +157,8 @@ def _read(evidence: Evidence, kind: str, holder: Piece, labelled_by: Piece, has_
     value = _value(kind, f"{labelled_by.text} {text}" if kind == "gtin" else text, labelled_by.text.upper() == "SKU:")
     if kind == "gtin" and not value and not text.isdecimal() and holder is not labelled_by:
         kind, value = "weak_sku", _value("sku", text)  # A shop's own code, in a field named for another.
+    if value and value.isalpha() and kind != "brand" and not has_colon and holder is labelled_by:
+        return  # Two words, as in CÓDIGO POSTAL.
     if value and not evidence.marks.is_elsewhere(holder.owner):
         whole = holder.owner.chars == len(holder.text) + 1
         place = Place(holder.owner.element, "" if whole else _text_step(holder))
@@ -182,6 +209,19 @@ def _standing(evidence: Evidence, part: Part, value: str) -> float:
     return in_address - 0.6 * part.hidden - min(0.45, evidence.marks.remoteness(part) / 20_000)
 
 
+def _on_order_form(evidence: Evidence) -> Finding | None:
+    """The SKU that the buy control or its form carries."""
+    for control in evidence.marks.buy_controls[:1]:
+        for up in control.lineage(6):
+            inputs = up.element.xpath(".//input[@type='hidden'][@name]") if up.tag == "form" else []
+            places = [Place(up.element, f"/@{name}") for name in up.element.attrib if _SKU_HOLDER.fullmatch(name)]
+            places += [Place(field, "/@value") for field in inputs if _SKU_HOLDER.fullmatch(field.get("name"))]
+            for place in places:
+                if (value := evidence.read("sku", place)) and _CODE.fullmatch(value):
+                    return Finding(value, "markup", 0.6, [place])
+    return None
+
+
 def _shops_own_id(evidence: Evidence, weakly_labelled: list[_Shown]) -> Finding | None:
     """With no SKU: the id in markup, an id that the address and the page share, or a style or model number."""
     address = evidence.marks.address
@@ -194,6 +234,13 @@ def _shops_own_id(evidence: Evidence, weakly_labelled: list[_Shown]) -> Finding 
             holder = element.get("name") or element.get("id") or "" if name == "value" else name
             if value in codes and _ID_HOLDER.search(holder):
                 return Finding(value, "markup", 0.5, [Place(element, f"/@{name}")])
+    for piece in evidence.outline.pieces if codes else []:  # Under a label in a language that we do not know.
+        label_text, _, value = piece.text.rpartition(":")
+        if value.strip() in codes and len(label_text) < _MAX_LABEL and not evidence.marks.is_elsewhere(piece.owner):
+            pattern = between(f"{label_text}:", "") if label_text else ""
+            return Finding(
+                value.strip(), "classifier", 0.5, [Place(piece.owner.element, _text_step(piece), pattern=pattern)]
+            )
     if weakly_labelled:
         return Finding(weakly_labelled[0].value, "classifier", 0.4, [weakly_labelled[0].place])
     return _stated([claim for claim in evidence.state_claims("id") if claim.value in codes], 0.5)

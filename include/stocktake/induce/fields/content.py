@@ -22,7 +22,11 @@ def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
     headings = evidence.marks.headings
     scores = [odds + _NAME_AGREEMENT * (folded(h.text) in stated) for h, odds in zip(headings, log_odds, strict=True)]
     ranked = sorted(zip(scores, headings, strict=True), key=lambda pair: -pair[0])
-    if ranked and ranked[0][0] > (_ENOUGH if claims else 2 * _ENOUGH):
+    if (
+        ranked
+        and ranked[0][0] > (_ENOUGH if claims else 2 * _ENOUGH)
+        and not _is_slogan(evidence, ranked[0][1], claims)
+    ):
         score, heading = ranked[0]
         heading = _without_additions(heading, headings)
         if value := evidence.read("name", _place(heading)):
@@ -32,7 +36,17 @@ def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
             if agreeing:
                 return Finding(value, "markup", 0.98, places)
             return Finding(value, "classifier", min(0.95, probability(score)), places)
-    return _first(claims, 0.75) or _first(evidence.claims("name") or evidence.state_claims("name"), 0.5)
+    found = _first(claims, 0.75) or _first(evidence.claims("name") or evidence.state_claims("name"), 0.5)
+    if found and not claims and " | " in found.value:  # A title for sharing, which ends in the shop's name.
+        return Finding(found.value.rpartition(" | ")[0], "markup", 0.4)
+    return found
+
+
+def _is_slogan(evidence: Evidence, heading: Heading, claims: list[Claim]) -> bool:
+    """Whether markup and title agree on a name that has nothing to do with this heading."""
+    if not claims or heading.hints & HINT["h1"] or evidence.marks.likeness(claims[0].value) < 0.8:
+        return False
+    return heading.likeness < 0.8 and not set(folded(heading.text).split()) <= set(folded(claims[0].value).split())
 
 
 def _without_additions(heading: Heading, headings: list[Heading]) -> Heading:
@@ -80,7 +94,7 @@ def find_description(evidence: Evidence, log_odds: list[float], specification_od
         if value := evidence.read("description", place):
             agreeing = [claim.place for claim in claims if claim.value == value]
             return Finding(value, "classifier", min(0.9, probability(scores[best])), [place, *agreeing])
-    return _first(claims, 0.7) or _first(evidence.claims("description"), 0.4)
+    return _first(claims, 0.7) or _first([c for c in evidence.claims("description") if len(c.value) > 10], 0.4)
 
 
 def _with_neighbours(block: Part) -> Place:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import log1p, nan
 from typing import Any
@@ -13,22 +13,23 @@ from rapidfuzz import fuzz
 
 from stocktake.extract.readers.image import picture_key
 from stocktake.induce.fields import candidates
-from stocktake.induce.fields.candidates import Picture, PriceTag
+from stocktake.induce.fields.candidates import Picture
 from stocktake.induce.fields.features import Describer, Features, signature
 from stocktake.induce.fields.hints import HINT, hints_in
 from stocktake.induce.fields.landmarks import Heading, Landmarks, folded
 from stocktake.induce.fields.outline import Part
+from stocktake.induce.fields.price_features import price_features
 from stocktake.values.labels import words
-from stocktake.values.prices import find_amounts
 
 CLASSES = ("name", "breadcrumb", "price", "image", "specification", "description")  # Any other element is "none".
 
-_CONTEXT = 28  # Characters before a price that can label it.
 _CODE = re.compile(r"[a-z]*\d[a-z\d]{4,}")
 _SIZE_IN_ADDRESS = re.compile(
     r"(?<![a-z\d])(\d{2,4})x\d{0,4}(?![a-z\d])|(?:[?&_/,.-](?:w|wid|width|s[xyls]|s-l|h|hei)[=_]?)(\d{2,4})(?!\d)"
 )
 _SIDE = re.compile(r"(?<!line-)(?<!min-)(?:width|height): ?(\d{1,5})(?:\.\d+)?px")
+_TINY = 80  # Pixels.
+_HOME_LINK = re.compile(r"(?:https?://[^/]+/?|/)(?:index\.\w+)?")
 _PICTURE_LINK = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|^#|^javascript|^$", re.IGNORECASE)
 
 
@@ -53,9 +54,9 @@ class Elements:
     def features(self, kind: str) -> list[Features]:
         if kind in ("description", "specification"):
             return self._block_features
-        own = {
+        own: dict[str, Callable[[], Iterator[Features]]] = {
             "name": self._of_names,
-            "price": self._of_prices,
+            "price": lambda: price_features(self.marks, self._describer, self.prices),
             "image": self._of_pictures,
             "breadcrumb": self._of_trails,
         }
@@ -82,74 +83,10 @@ class Elements:
                 "repeats": repeats[key],
                 "is_alt": key in alts,
                 "own_text": heading.own_text,
+                "is_shop_name": self.marks.is_shop_name(heading.text),
                 "is_whole_h1": bool(heading.hints & HINT["h1"]) and not heading.own_text,
                 "price_chars": log1p(following.start - heading.part.stop) if following else nan,
             }
-
-    def _of_prices(self) -> Iterator[Features]:
-        tags, anchor = self.prices, self.marks.anchor
-        repeats = Counter(tag.amount.value for tag in tags)
-        live = [tag for tag in tags if not tag.struck and not tag.part.hidden and not self.marks.is_elsewhere(tag.part)]
-        by_nearness = [tag.start for tag in sorted(live, key=lambda tag: self.marks.remoteness(tag.part))]
-        largest = max((self._describer.font_size(tag.part) for tag in live), default=0)
-        for place, tag in enumerate(tags):
-            value = tag.amount.value
-            around = [other for other in tags[max(0, place - 2) : place + 3] if abs(other.start - tag.start) < 70]
-            yield self._words_around(tag, tags[place - 1] if place else None) | {
-                "signed": bool(tag.amount.sign),
-                "other_chars": log1p(len(tag.text) - (tag.amount.end - tag.amount.start)),
-                "struck": tag.struck,
-                "repeats": repeats[value],
-                "nearness_rank": by_nearness.index(tag.start) if tag.start in by_nearness else nan,
-                "prices_between": sum(anchor.start < other.start < tag.start for other in live),
-                "beside_struck": any(other.struck and other.amount.value > value for other in around),
-                "beside_lower": any(value / 3 < other.amount.value < value and not other.struck for other in around),
-                "beside_higher": any(value < other.amount.value < value * 3 for other in around),
-                "beside_far_higher": any(other.amount.value >= value * 3 for other in around),
-                "is_difference": any(
-                    a.amount.value - b.amount.value == value and a.start < b.start < tag.start
-                    for a in around
-                    for b in around
-                ),
-                "in_scripts": f"{value.normalize():f}" in self._script_prices,
-                "look_font_of_largest": self._describer.font_size(tag.part) / largest
-                if largest and tag.part.box
-                else nan,
-            }
-
-    def _words_around(self, tag: PriceTag, previous: PriceTag | None) -> Features:
-        start = max(tag.start - _CONTEXT, previous.start + len(previous.text) if previous else 0, 0)
-        piece = self.outline.piece_before(tag.start)
-        is_label = piece and not self.marks.anchor.holds(piece.owner) and tag.part.shared_with(piece.owner).chars < 400
-        before = self.outline.text[max(start, piece.start) : tag.start] if piece and is_label else ""
-        others = [amount.end for amount in find_amounts(tag.text) if amount.sign and amount.end <= tag.amount.start]
-        before = tag.text[others[-1] : tag.amount.start] if others else before + tag.text[: tag.amount.start]
-        stop = tag.start + len(tag.text) if tag.own_text else tag.part.stop
-        after = (tag.text[tag.amount.end :] + " " + self.outline.text[stop : stop + _CONTEXT]).lstrip(" .*(")
-        return {
-            "word_old": bool(words("old_price").search(before)),
-            "word_side": bool(words("side_amount").search(before.rpartition("%")[2])),
-            "word_untaxed": bool(words("untaxed").match(after) or (words("untaxed").search(before) and ":" in before)),
-            "word_price": bool(words("price").search(before)),
-            "word_rate": bool(words("rate").match(after)),
-            "after_sign": before.rstrip()[-1:] in ("+", "-", "−", "("),
-            "starts_range": after[:1] in ("-", "–"),
-        }
-
-    @cached_property
-    def _script_prices(self) -> set[str]:
-        """Numbers that the page's scripts call a price. JSON-LD is left out: it is weighed apart."""
-        scripts = (
-            script.text or ""
-            for script in self.outline.document.root.iter("script")
-            if "ld+" not in script.get("type", "")
-        )
-        found = (
-            number
-            for text in scripts
-            for number in re.findall(r"rice\w{0,8}[\"'\\]*\s*[:=][\s\"'\\\[$£€]*(\d+(?:\.\d+)?)", text)
-        )
-        return {number.rstrip("0").rstrip(".") if "." in number else number for number in found}
 
     def _of_pictures(self) -> Iterator[Features]:
         codes = set(_CODE.findall(self.marks.address.lower()))
@@ -188,6 +125,8 @@ class Elements:
                 "heading_distance": log1p(abs(picture.part.index - self.marks.anchor.index)),
                 "box_chars": log1p(_box_of(picture.part, self.marks.anchor).chars),
                 "is_img": picture.part.tag == "img",
+                "is_tiny": size < _TINY,
+                "links_home": link is not None and bool(_HOME_LINK.fullmatch(link)),
                 "repeats": repeats[picture.address],
             }
             seen[signature(picture.part)] += 1
@@ -201,7 +140,7 @@ class Elements:
             yield {
                 "separators": sum(bool(re.match(r"[>›»/→＞\\]|.*[>›»]$", piece.text)) for piece in pieces) / part.links,
                 "word_home": bool(words("home").fullmatch(pieces[0].text)),
-                "starts_at_root": bool(re.fullmatch(r"(?:https?://[^/]+)?/?(?:index\.\w+)?", links[0])),
+                "starts_at_root": bool(_HOME_LINK.fullmatch(links[0])),
                 "ends_in_name": fuzz.ratio(folded(pieces[-1].text), self.marks.name) / 100,
                 "ends_unlinked": not pieces[-1].owner.inherited & HINT["link"],
                 "deepens": sum(b > a for a, b in zip(depths, depths[1:], strict=False)) / part.links,  # noqa: RUF007

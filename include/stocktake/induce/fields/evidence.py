@@ -100,6 +100,8 @@ class Evidence:
         if scope and not holds_heading and self.marks.is_elsewhere(scope):
             return 0
         name = product.first("name")
+        if name and not holds_heading and self.marks.is_shop_name(name) and folded(name) != self.marks.name:
+            return 0  # Shops describe themselves as a product, to have their rating shown.
         if not name:
             return _SAME_PRODUCT if not product.listed else 0
         likeness = max(self._likenesses(name))
@@ -127,3 +129,7 @@ class Evidence:
         parent = element.getparent()
         part = self.outline.part_of.get(element) or (None if parent is None else self.outline.part_of.get(parent))
         return not part or not self.marks.card_of(part)
+
+
+def evidence_of(document: Document) -> Evidence:
+    return document.cached(("evidence", document.rendering is not None), lambda: Evidence(document))

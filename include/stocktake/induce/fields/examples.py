@@ -9,7 +9,7 @@ from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.extract.markup.claims import Place
 from stocktake.induce.fields.anchors import between
-from stocktake.induce.fields.evidence import Evidence
+from stocktake.induce.fields.evidence import Evidence, evidence_of
 from stocktake.induce.fields.outline import Part
 from stocktake.induce.fields.voting import Vote
 from stocktake.page.document import Document
@@ -20,7 +20,7 @@ _PLACES = 5
 
 
 def example_vote(field: str, document: Document, text: str) -> Vote:
-    evidence = Evidence(document)
+    evidence = evidence_of(document)
     value = FieldReader(document, evidence.outline.tree, {}).read(field, [text])
     if value is None:
         raise InputError(f"{text!r} is not a possible {field}")

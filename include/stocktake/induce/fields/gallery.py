@@ -11,6 +11,7 @@ from stocktake.induce.fields.outline import Part
 
 _AGREEMENT = 2.5
 _ENOUGH = -3.0
+_TELLING_NAME = 12
 _MAX_GALLERY_CHARS = 400
 
 
@@ -22,11 +23,12 @@ def find_images(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]
     pictures = evidence.elements.pictures
     places = [Place(picture.part.element, options={"main": True}) for picture in pictures]
     addresses = [evidence.read("images", place) or [] for place in places]
-    agrees = [_agreement(offered, claims) for offered in addresses]
+    rows = evidence.features("image")
+    agrees = [_agreement(offered, claims, bool(row["is_tiny"])) for offered, row in zip(addresses, rows, strict=True)]
     scores = [odds + _AGREEMENT * agreed for odds, agreed in zip(log_odds, agrees, strict=True)]
     best = max((place for place in range(len(pictures)) if addresses[place]), key=scores.__getitem__, default=None)
     if best is None or scores[best] < (_ENOUGH if claims else 1.5 * _ENOUGH):
-        return _claimed(claims or evidence.state_claims("images"))
+        return _claimed(claims or evidence.state_claims("images") or _without_scripts(evidence))
     agreeing = [claim.place for claim in claims if claim.value[0] == addresses[best][0]]
     confidence = 0.95 if agrees[best] else min(0.85, probability(scores[best]))
     found = {
@@ -41,13 +43,28 @@ def find_images(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]
     return found
 
 
-def _agreement(offered: list[str], claims: list[Claim]) -> float:
-    """1 for the very file that markup names first, half for the same picture at another size."""
+def _agreement(offered: list[str], claims: list[Claim], is_tiny: bool) -> float:
+    """1 for the very file that markup names first, half for the same picture at another fair size."""
     stated = [claim.value[0] for claim in claims[:1]] + [c.value[0] for c in claims if c.place.element is None][:2]
     files = {address.partition("//")[2] for address in stated}
     if offered and offered[0].partition("//")[2] in files:
         return 1
-    return 0.5 * any(picture_key(address) in map(picture_key, stated) for address in offered)
+    return 0.5 * any(not is_tiny and _same_picture(address, other) for address in offered for other in stated)
+
+
+def _same_picture(one: str, other: str) -> bool:
+    """Folders often name the size, and then a long file name is what stays."""
+    keys = picture_key(one), picture_key(other)
+    files = [key.rpartition("/")[2] for key in keys]
+    return keys[0] == keys[1] or (files[0] == files[1] and len(files[0]) > _TELLING_NAME)
+
+
+def _without_scripts(evidence: Evidence) -> list[Claim]:
+    """A gallery that scripts draw may leave its picture in a noscript beside the heading."""
+    anchor = evidence.marks.anchor
+    box = next((up for up in anchor.lineage(3) if up.chars > anchor.chars), anchor)
+    places = [Place(found) for found in box.element.xpath(".//noscript//img[not(@width < 80)]")[:1] if box.depth > 1]
+    return [Claim(value, place) for place in places if (value := evidence.read("images", place))]
 
 
 def _claimed(claims: list[Claim]) -> dict[str, Finding]:

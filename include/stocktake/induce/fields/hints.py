@@ -36,7 +36,7 @@ _WORDS = {
     r"|credit|parcel|^tier|^used|point|^excl?$|^net(to)?$",
     "review": r"review|rating|comment|question|testimon|avalia|bewert|opini|otzyv|^avis$|recensi",
     "popup": r"modal|popup|dialog|tooltip|popover|overlay|drawer|flyout|dropdown|cookie|newsletter|sticky|quick",
-    "logo": r"logo|^icon|banner|badge|sprite|^flag|payment|social|avatar|share",
+    "logo": r"logo|^icon|banner|badge|sprite|^flag|payment|social|avatar|share|youtube|^ytimg$",
     "stock": r"stock|availab|inventory|soldout|^sold$|verfueg|dispon|voorraad",
     "sku": r"sku|^artnr|^articlenumber|^productcode|^itemnumber|^ordernumber|^reference$|^artikul",
     "brand": r"brand|vendor|manufactur|^marca$|^marke$",

@@ -7,7 +7,7 @@ from stocktake.extract.readers.image import distinct_pictures
 from stocktake.induce.fields.codes import find_codes
 from stocktake.induce.fields.content import find_breadcrumbs, find_description, find_name
 from stocktake.induce.fields.elements import CLASSES
-from stocktake.induce.fields.evidence import Evidence, Finding
+from stocktake.induce.fields.evidence import Evidence, Finding, evidence_of
 from stocktake.induce.fields.gallery import find_images
 from stocktake.induce.fields.model import Classifier, shipped
 from stocktake.induce.fields.money import find_money
@@ -27,7 +27,9 @@ def judge_fields(document: Document) -> Record:
 
 
 def findings_of(document: Document) -> Findings:
-    return document.cached(("findings", document.rendering is not None), lambda: weigh(Evidence(document), shipped()))
+    return document.cached(
+        ("findings", document.rendering is not None), lambda: weigh(evidence_of(document), shipped())
+    )
 
 
 def weigh(evidence: Evidence, classifier: Classifier) -> Findings:
@@ -38,7 +40,7 @@ def weigh(evidence: Evidence, classifier: Classifier) -> Findings:
     found = {
         "name": name,
         **money,
-        **find_codes(evidence),
+        **find_codes(evidence, money["price"].value if money else None),
         **find_images(evidence, odds["image"]),
         "availability": find_availability(
             evidence, None if shown_price is None else evidence.outline.part_of.get(shown_price)

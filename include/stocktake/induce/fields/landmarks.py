@@ -57,13 +57,17 @@ class Landmarks:
         root = outline.document.root
         self.title = collapse(root.findtext(".//title") or "")[:_MAX_NAME]
         social = root.xpath("//meta[@property='og:title' or @name='og:title' or @name='twitter:title']/@content")
-        self._titles = {folded(title[:_MAX_NAME]) for title in (self.title, *social[:2])} - {""}
-        self._title_parts = {folded(max(_TITLE_BREAK.split(title), key=len)) for title in (self.title, *social[:2])}
+        titles = [title[:_MAX_NAME] for title in (self.title, *social[:2]) if not self.is_shop_name(title)]
+        self._titles = {folded(title) for title in titles} - {""}
+        self._title_parts = {folded(self._longest_part(title)) for title in titles}
         self._stated = {folded(name) for name in stated_names}
         self.headings = list(self._headings())
         self.heading = max(self.headings, key=self._prior, default=None)
         self.anchor = self.heading.part if self.heading else outline.parts[0]
         self.name = folded(self.heading.text if self.heading else self.title)
+
+    def _longest_part(self, title: str) -> str:
+        return max(_TITLE_BREAK.split(title), key=lambda part: (not self.is_shop_name(part), len(part)))
 
     def likeness(self, text: str) -> float:
         """How much of the page's title the text is."""
@@ -74,6 +78,19 @@ class Landmarks:
         starts = any(f"{title} ".startswith(f"{key} ") for title in self._titles)
         contained = any(key in title for title in self._titles)
         return max(best, min(0.9 if starts else 0.75, 0.45 + len(key) / 60) if contained else 0)
+
+    def is_shop_name(self, text: str) -> bool:
+        return folded(text).replace(" ", "") in self._shop_names
+
+    @cached_property
+    def _shop_names(self) -> set[str]:
+        """What the links to the home page, Open Graph and the domain call the shop."""
+        root = self.outline.document.root
+        names = root.xpath("//meta[@property='og:site_name']/@content | //a[@href='/']//img/@alt")
+        names += [link.text_content() for link in root.xpath("//a[@href='/']")[:3]]
+        if host := re.search(r"//(?:www\.)?(([^./]+)[^/ ]*)", self.address):
+            names += host.groups()
+        return {folded(name).replace(" ", "") for name in names} - {""}
 
     @cached_property
     def address(self) -> str:
@@ -173,7 +190,9 @@ class Landmarks:
     def _headings(self) -> list[Heading]:
         found = []
         for part in self.outline.parts:
-            if not 2 < part.chars <= _MAX_NAME or (part.parent and part.parent.chars == part.chars and part.depth > 2):
+            if not 1 + (part.tag != "h1") < part.chars <= _MAX_NAME or (
+                part.parent and part.parent.chars == part.chars and part.depth > 2
+            ):
                 continue
             inner, hints = innermost(part)
             own = " ".join(piece.text for piece in self.outline.pieces_in(inner) if piece.owner is inner)
@@ -182,7 +201,7 @@ class Landmarks:
                 continue
             text = self.outline.text_of(part)
             likeness = self.likeness(text)
-            is_large = inner.box and inner.box.font_size >= 20
+            is_large = inner.box.font_size >= 20 if inner.box else _has_large_font(inner)
             is_link = (hints | part.inherited) & HINT["link"] and not (hints | part.inherited) & HINT["h1"]
             if likeness > 0.55 or ((is_title or is_large or part.inherited & HINT["h1"]) and not is_link):
                 found.append(Heading(part, text, hints, likeness, inner))
@@ -192,12 +211,17 @@ class Landmarks:
 
     def _prior(self, heading: Heading) -> float:
         hints, around = heading.hints, heading.part.inherited | heading.hints
-        score = 3 * heading.likeness + 1.2 * (folded(heading.text) in self._stated)
+        score = 3 * heading.likeness + 0.4 * (heading.likeness > 0.98) + 1.2 * (folded(heading.text) in self._stated)
         score += 1.5 if around & HINT["h1"] else 0.6 if hints & any_of("h2", "h3") else 0.2 * bool(hints & HINT["bold"])
         score += 0.4 * bool(hints & HINT["name"]) + 0.3 * bool(heading.part.near_hints & HINT["product"])
         score -= 0.9 * bool(around & HINT["link"]) + 1.2 * heading.part.hidden + 1.5 * bool(around & HINT["crumb"])
         score -= 0.8 * bool(around & (ELSEWHERE | any_of("popup", "logo"))) + 0.3 * bool(around & any_of("nav", "li"))
+        score -= 3 * self.is_shop_name(heading.text)
         return score - 0.4 * heading.part.start / (len(self.outline.text) + 1)
+
+
+def _has_large_font(part: Part) -> bool:
+    return any(up.tag == "font" and up.element.get("size") in ("4", "5", "6", "+1", "+2") for up in part.lineage(3))
 
 
 def _kind(part: Part) -> tuple[str, list[str]]:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from decimal import Decimal
 
-from stocktake.extract.fields import currency_on_page
 from stocktake.extract.markup.claims import Claim, Place
 from stocktake.induce.fields.candidates import PriceTag
+from stocktake.induce.fields.currency import find_currency
 from stocktake.induce.fields.evidence import Evidence, Finding, probability
+from stocktake.induce.fields.unwritten import price_outside_text
 from stocktake.rules.model import Option
-from stocktake.values import currencies
 from stocktake.values.prices import decimal_mark_of
 
 _AGREEMENT = 3.5  # Log-odds that a shown price gains when markup states it too.
 _WEAK_AGREEMENT = 1.5  # When only the scripts' state does.
 _DEMOTION = 4.0
 _SIDE_WORDS = ("word_side", "word_rate", "word_untaxed")
+_FORMER_SIGNS = ("struck", "word_old", "is_reduced", "before_lower")
 _ENOUGH = -2.5
 _OVERRULES_MARKUP = 0.0
 _BESIDE = 160  # Characters between a price and its former price.
@@ -27,7 +28,7 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
     claims = stated or evidence.state_claims("price")
     claimed = {claim.value for claim in claims}
     bonus = _AGREEMENT if stated else _WEAK_AGREEMENT
-    former = [_is_former(evidence, place) for place in range(len(tags))]
+    former = [_is_former(evidence, place, claimed) for place in range(len(tags))]
     scores = [
         odds - _DEMOTION
         if former[place]
@@ -42,14 +43,16 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
         is_stale = any(old and other.amount.value in claimed for other, old in zip(tags, former, strict=True))
         needed = _ENOUGH if agrees or is_stale or not stated else _OVERRULES_MARKUP
         tag = tags[best] if scores[best] >= needed else None
+    price: Finding | None
     if tag:
         tag = _low_end(evidence, tag)
         price = _shown(evidence, tag, claims, scores)
     elif claims and (stated or not tags):
         price = _claimed(claims, 0.75 if stated else 0.5)
-    else:
+    elif not (price := price_outside_text(evidence)):
         return {}
-    found = {"price": price, "regular_price": _former(evidence, tag, price.value), "currency": _currency(evidence, tag)}
+    former_price, currency = _former(evidence, tag, price.value), find_currency(evidence, tag)
+    found = {"price": price, "regular_price": former_price, "currency": currency}
     return {name: finding for name, finding in found.items() if finding}
 
 
@@ -64,19 +67,24 @@ def _handed_on(evidence: Evidence, scores: list[float], log_odds: list[float], f
     return scores
 
 
-def _is_former(evidence: Evidence, place: int) -> bool:
+def _is_former(evidence: Evidence, place: int, claimed: set[Decimal]) -> bool:
     """Struck through, or labelled as former with a lower price beside it."""
     tag, row = evidence.elements.prices[place], evidence.features("price")[place]
     if row["struck"] and (row["beside_lower"] or tag.part.tag in ("del", "s", "strike")):
         return True
-    is_labelled = row["struck"] or row["word_old"]
+    is_labelled = (
+        row["struck"] or row["word_old"] or row["is_reduced"] or row["before_lower"] > (tag.amount.value in claimed)
+    )
     return bool(is_labelled) and any(other.amount.value < tag.amount.value for other in _plain_rivals(evidence, tag))
 
 
 def _is_side_amount(evidence: Evidence, place: int) -> bool:
-    """Labelled as a saving, a rate, a charge or a price before tax, with a plain price beside it."""
+    """Plainly a charge; or, beside a plain price, a saving, a rate, a price before tax or a bare count."""
     tag, row = evidence.elements.prices[place], evidence.features("price")[place]
-    return any(row[name] for name in _SIDE_WORDS) and bool(_plain_rivals(evidence, tag))
+    if row["in_basket"] or row["word_charge"]:
+        return True
+    is_count = not row["signed"] and not row["starts_range"] and tag.amount.digits.isdecimal()
+    return (is_count or any(row[name] for name in _SIDE_WORDS)) and bool(_plain_rivals(evidence, tag))
 
 
 def _plain_rivals(evidence: Evidence, tag: PriceTag) -> list[PriceTag]:
@@ -84,7 +92,9 @@ def _plain_rivals(evidence: Evidence, tag: PriceTag) -> list[PriceTag]:
         other
         for other, row in zip(evidence.elements.prices, evidence.features("price"), strict=True)
         if other is not tag and abs(other.start - tag.start) < _BESIDE / 2 and other.amount.sign
-        if not any(row[name] for name in (*_SIDE_WORDS, "word_old", "struck", "hidden", "in_card", "after_sign"))
+        if not any(
+            row[name] for name in (*_SIDE_WORDS, "word_old", "struck", "hidden", "in_card", "in_basket", "after_sign")
+        )
         if row["heading_levels_up"] <= evidence.marks.anchor.depth - tag.part.shared_with(evidence.marks.anchor).depth
     ]
 
@@ -136,31 +146,10 @@ def _former(evidence: Evidence, tag: PriceTag | None, price: Decimal) -> Finding
     for other, row in sorted(rows, key=lambda pair: abs(pair[0].start - tag.start)) if tag else []:
         assert tag
         is_beside = abs(other.start - tag.start) < _BESIDE and other.part.hidden <= tag.part.hidden
-        is_old = other.struck or row["word_old"] or row["hint_old"] >= 2 or row["hint_regular"] >= 2
-        if is_beside and is_old and price < other.amount.value < 20 * price and not row["in_card"]:
+        is_old = any(row[name] for name in _FORMER_SIGNS) or row["hint_old"] >= 2 or row["hint_regular"] >= 2
+        is_own = not (row["in_card"] or row["word_rate"] or row["in_basket"])
+        if is_beside and is_old and is_own and price < other.amount.value < 20 * price:
             agreeing = [claim.place for claim in claims if claim.value == other.amount.value]
             places = [_place(evidence, other, "regular_price"), *agreeing]
             return Finding(other.amount.value, "classifier", 0.85 if other.struck else 0.7, places)
     return Finding(claims[0].value, "markup", 0.7, [claims[0].place]) if claims else None
-
-
-def _currency(evidence: Evidence, tag: PriceTag | None) -> Finding | None:
-    signed = tag if not tag or tag.amount.sign else _nearest_signed(evidence, tag)
-    sign = signed.amount.sign if signed else None
-    shown = [Place(signed.part.element)] if signed else []
-    certain = currencies.certain_code(sign) if sign else None
-    claims = evidence.claims("currency") or ([] if certain else evidence.state_claims("currency"))
-    if claims := [claim for claim in claims if not sign or currencies.can_mean(sign, claim.value)]:
-        code = claims[0].value
-        stated = [claim.place for claim in claims if claim.value == code]
-        told = [Place(place.element, options={"usually": code}) for place in shown]
-        return Finding(code, "markup", 0.98 if sign else 0.85, shown + stated if certain else stated + told)
-    if certain:
-        return Finding(certain, "classifier", 0.95, shown)
-    code = currency_on_page(sign, evidence.document, evidence.outline.tree) if sign else None
-    return Finding(code, "classifier", 0.6, shown) if code else None
-
-
-def _nearest_signed(evidence: Evidence, tag: PriceTag) -> PriceTag | None:
-    signed = (other for other in evidence.elements.prices if other.amount.sign)
-    return min(signed, key=lambda other: abs(other.start - tag.start), default=None)

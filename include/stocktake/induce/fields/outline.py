@@ -18,7 +18,7 @@ from stocktake.page.layout import Box
 from stocktake.page.tree import UNSHOWN_TAGS, LxmlTree
 
 _SKIPPED = (UNSHOWN_TAGS - {"head"}) | {"select", "textarea", "title", "meta", "link"}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|left\s*:\s*-\d{4}", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?:^|\s)(?:(?:\w{1,3}-)?hid(?:e|den)|d-none|invisible|displaynone|is-hidden)(?:\s|$)", re.I
 )

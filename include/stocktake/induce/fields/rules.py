@@ -12,6 +12,7 @@ from stocktake.errors import PageError
 from stocktake.extract.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
+from stocktake.induce.fields.evidence import evidence_of
 from stocktake.induce.fields.examples import example_vote
 from stocktake.induce.fields.judge import Findings, findings_of
 from stocktake.induce.fields.voting import Candidate, Election, Vote
@@ -22,9 +23,11 @@ from stocktake.values.availability import UNAVAILABLE
 
 _TARGETS = (*SCALAR_FIELDS, "breadcrumbs", "main image", "gallery")
 _VOTERS = 16  # The sample is made up to this many pages from the pool.
+_VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them vote.
 _ODD_PAGES = 8
 _CHECKED_PAGES = 200
 _PRICE_BOX_CHARS = 80
+_OFFER_BOX_CHARS = 1500
 _ESSENTIAL = ("name", "price", "availability")
 _DIFFERS_BY_PRODUCT = ("name", "sku", "gtin", "mpn", "main image", "description")
 # How much a page on which nothing was found counts against a rule that finds something there.
@@ -37,7 +40,9 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
     """The sample should be rendered. Pool pages that the first rules cannot read get a vote too."""
     sampled = {document.page.source for document in sample}
     others = _spread([document for document in pool if document.page.source not in sampled], _CHECKED_PAGES)
-    judged = _judge([*sample, *_spread(others, max(4, _VOTERS - len(sample)))])
+    size = max((int(document.root.xpath("count(//*)")) for document in sample[:3]), default=1)
+    voters = min(_VOTERS, _VOTING_ELEMENTS // size)
+    judged = _judge([*sample, *_spread(others, max(4, voters - len(sample)))])
     essential = {target: _elect(target, judged) for target in _ESSENTIAL}
     odd = _judge(_odd_pages([document for document in others if document not in judged], essential))
     judged |= odd
@@ -112,6 +117,7 @@ def _elect(target: str, judged: Judged) -> tuple[Election, list[Candidate]]:
         chosen += filter(None, [election.reserve(chosen, offered)])
     if target == "availability":  # What a page says of its stock is more exact than what its button implies.
         chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not election.is_faultless(rule))
+        chosen += _unseen_sell_out(election)
     return election, chosen
 
 
@@ -181,8 +187,28 @@ def _reserves(target: str, election: Election, chosen: list[Candidate]) -> list[
     if not any(candidate.is_markup for candidate in chosen):
         groups.append([candidate for candidate in offered if candidate.is_markup and candidate.cost < 4][:4])
     if target == "availability" and not any(candidate.rule.options.get("buy_control") for candidate in chosen):
-        groups.append([candidate for candidate in offered if candidate.rule.options.get("buy_control")][:4])
+        groups.append([candidate for candidate in offered if candidate.rule.options.get("buy_control")][:12])
     return groups
+
+
+def _unseen_sell_out(election: Election) -> list[Candidate]:
+    """When the buy control is gone, a line that says so will most likely stand in a box around its place."""
+    on_sale = [vote for vote in election.votes if vote.value == "InStock"]
+    for vote in on_sale[:1]:
+        marks = evidence_of(vote.document).marks
+        for control in marks.buy_controls[:1]:
+            boxes = [
+                up for up in control.lineage(9) if control.shared_with(marks.anchor).holds(up) and up is not control
+            ]
+            for box in [box for box in reversed(boxes) if box.chars < _OFFER_BOX_CHARS][:3]:
+                offered = election.for_place(Place(box.element, "//text()", options={"only_unavailable": True}))
+                for candidate in islice(offered, 3):
+                    documents = [other.document for other in on_sale]
+                    if all(candidate.value(d) is None for d in documents) and all(
+                        map(candidate.matches, documents[:4])
+                    ):
+                        return [candidate] if candidate.cost < 3 else []
+    return []
 
 
 def _unseen_sale(price_rules: list[Candidate]) -> list[Rule]:

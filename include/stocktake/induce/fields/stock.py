@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from stocktake.extract.markup.claims import Claim, Place
 from stocktake.induce.fields.evidence import Evidence, Finding
-from stocktake.induce.fields.hints import HINT, any_of
+from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.outline import Part
-from stocktake.values.availability import UNAVAILABLE, parse_availability
+from stocktake.induce.fields.statements import REACH, stock_statements
+from stocktake.values.availability import UNAVAILABLE
 
-_MAX_STATEMENT = 70
-_REACH = 500  # Characters from the heading, the price or the buy control.
-_OTHER_SUBJECTS = any_of("option", "popup", "nav", "extra", "description")
+_PROMISE = re.compile(r"(?!.*(?:stock|lager)).*(?:ship|dispatch|versand)")
 
 
 def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
     control = _buy_control(evidence)
     can_buy = control is not None
-    statements = list(_statements(evidence, price))
+    statements = stock_statements(evidence, price, can_buy)
     denials = [claim for claim in statements if claim.value in UNAVAILABLE]
     offers = [claim for claim in statements if claim.value not in UNAVAILABLE]
     stated = evidence.claims("availability")
     stated = [claim for claim in stated if claim.value not in UNAVAILABLE] or stated  # One variant in stock is enough.
-    witnesses = [*statements, *stated, *([control] if control else [])]
+    lasting = [claim for claim in statements if not (control and _is_promise(evidence, claim))]
+    witnesses = [*lasting, *stated, *([control] if control else [])]
 
     def finding(claim: Claim, origin: str, confidence: float) -> Finding:
         agreeing = [other.place for other in witnesses if other.value == claim.value]
@@ -51,7 +50,7 @@ def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
         return finding(stated[0], "markup", 0.8)
     if is_denied:
         return finding(denials[0], "classifier", 0.55 if can_buy else 0.8)
-    if offers and (offers[0].value == "InStock" or not can_buy or _is_stock_line(evidence, offers[0])):
+    if offers and (offers[0].value == "InStock" or not can_buy or _is_stock_line(evidence, offers[0], price)):
         return finding(offers[0], "classifier", 0.75)
     if control:
         return finding(control, "classifier", 0.5 if denials else 0.75)
@@ -61,11 +60,18 @@ def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
     return Finding("InStock", "classifier", 0.4) if price and _is_on_offer(evidence, price) else None
 
 
+def _is_promise(evidence: Evidence, claim: Claim) -> bool:
+    """'Ships in 2 days' is often part of the template, and stays when the product is gone."""
+    part = evidence.outline.part_of[claim.place.element]
+    text = evidence.outline.text_of(part).lower()
+    return claim.value == "InStock" and not part.near_hints & HINT["stock"] and bool(_PROMISE.match(text))
+
+
 def _is_beside_offer(evidence: Evidence, claim: Claim, price: Part | None) -> bool:
     """Only what is plainly shown with the price can overrule markup."""
     assert claim.place.element is not None
     part = evidence.outline.part_of[claim.place.element]
-    return not part.hidden and abs(part.start - (price or evidence.marks.anchor).start) < _REACH * 0.6
+    return not part.hidden and abs(part.start - (price or evidence.marks.anchor).start) < REACH * 0.6
 
 
 def _is_on_offer(evidence: Evidence, price: Part) -> bool:
@@ -87,39 +93,8 @@ def _buy_control(evidence: Evidence) -> Claim | None:
     return None
 
 
-def _statements(evidence: Evidence, price: Part | None) -> Iterator[Claim]:
-    """Short lines about stock near the offer, the nearest first."""
-    marks = evidence.marks
-    centres = [part.start for part in (marks.anchor, price, *marks.buy_controls[:1]) if part]
-    found = []
-    for piece in evidence.outline.pieces:
-        part = piece.owner
-        if (
-            len(piece.text) > _MAX_STATEMENT
-            or part.hidden
-            or marks.anchor.holds(part)
-            or len(piece.text.strip(".")) < 2
-        ):
-            continue
-        gap = min(abs(piece.start - centre) for centre in centres)
-        is_named = bool(part.near_hints & HINT["stock"])
-        if gap > (8 * _REACH if is_named else _REACH) or piece.text.lower() in ("yes", "no", "true", "false"):
-            continue
-        is_aside = not is_named and part.inherited & ~marks.anchor.inherited & _OTHER_SUBJECTS
-        value = parse_availability(piece.text)
-        if value and not is_aside and not marks.is_elsewhere(part) and (is_named or _is_bare(piece.text, value)):
-            found.append((not is_named, gap, Claim(value, Place(part.element))))
-    return (claim for *_, claim in sorted(found, key=lambda entry: entry[:2]))
-
-
-def _is_bare(text: str, value: str) -> bool:
-    """'Available in three colours' and 'Gift wrap not available' are not about stock."""
-    if value == "InStock" and re.search("(?i)stock|^available (?:from|now|online|to|for)", text):
-        return True
-    return len(text.split()) <= (3 if "available" in text.lower() else 7)
-
-
-def _is_stock_line(evidence: Evidence, claim: Claim) -> bool:
-    return claim.place.element is not None and bool(
-        evidence.outline.part_of[claim.place.element].near_hints & HINT["stock"]
-    )
+def _is_stock_line(evidence: Evidence, claim: Claim, price: Part | None) -> bool:
+    """Named for stock, or plainly shown between the price and the buy control."""
+    part = evidence.outline.part_of[claim.place.element]
+    is_between = price and price.index < part.index < evidence.marks.buy_controls[0].index
+    return bool(part.near_hints & HINT["stock"] or (is_between and evidence.outline.is_styled))

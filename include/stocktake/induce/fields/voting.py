@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,17 +15,22 @@ from stocktake.errors import InputError, PageError
 from stocktake.extract.fields import read_field
 from stocktake.extract.markup.claims import Place
 from stocktake.induce.fields.anchors import Path, label_before_text, paths_to
+from stocktake.induce.fields.evidence import evidence_of
 from stocktake.page.document import Document
+from stocktake.page.tree import compiled_xpath
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Option, Rule, Selector, xpath
 
 _MAX_RULES = 4
 _SEED_PAGES = 4
 _MAX_CANDIDATES = 120
+_MAX_MATCHES = 40
+_READ_WHOLE = ("description", "breadcrumbs")  # Their readers join all that a rule selects.
 _COST_WEIGHT = 0.02  # A step up in cost must buy this share of the pages.
 _SAMENESS_LOSS = 0.15
 _SURE = 0.5
 _CROWD_COST = 1.0
+_STRAY_COST = 3.0
 _LATER_PLACE_COST = 0.9
 
 
@@ -43,20 +49,29 @@ class Candidate:
     rule: Rule
     cost: float
     is_markup: bool = False
+    seeds: list[Vote] = field(default_factory=list)  # The pages from which it was made.
     _compiled: CompiledRule | None = None
     _values: dict[Document, Any] = field(default_factory=dict)
 
     def value(self, document: Document) -> Any | None:
         if document not in self._values:
             try:
-                self._values[document] = read_field(self.rule.field, self.rule, self.matches(document), document)
+                matches = self.matches(document)
+                is_sweeping = len(matches) > _MAX_MATCHES and self.rule.field in _READ_WHOLE
+                self._values[document] = (
+                    None if is_sweeping else read_field(self.rule.field, self.rule, matches, document)
+                )
             except (InputError, PageError):  # Made of a page's odd names, it may be no valid selector.
                 self._values[document] = None
         return self._values[document]
 
     def matches(self, document: Document) -> list[Match]:
-        self._compiled = self._compiled or CompiledRule(self.rule)
-        return self._compiled.matches(document)
+        self._compiled = compiled = self._compiled or CompiledRule(self.rule)
+        return document.cached(("matches", self._selection), lambda: compiled.matches(document))
+
+    @cached_property
+    def _selection(self) -> str:
+        return repr(self.rule.selectors)
 
 
 class Election:
@@ -101,12 +116,22 @@ class Election:
         """A further rule that agrees wherever the others are right, for states that none of these pages is in."""
         results = [(vote, self.result(chosen, vote)) for vote in self.votes]
         taken = [candidate.rule.selectors for candidate in chosen]
-        for candidate in (candidate for candidate in offered if candidate.rule.selectors not in taken):
+        fresh = [candidate for candidate in offered if candidate.rule.selectors not in taken]
+        for candidate in (candidate for candidate in fresh if not self._strays(candidate)):
             if all(candidate.value(vote.document) in (None, value) for vote, value in results) and (
                 2 * sum(candidate.value(vote.document) is not None for vote in self.votes) > len(self.votes)
             ):
                 return candidate
         return None
+
+    def _strays(self, candidate: Candidate) -> bool:
+        """Whether it also selects part of a teaser or the like, which it would read on a page that lacks the field."""
+        if candidate.rule.selectors[0].then or candidate.rule.field in ("images", "description", "breadcrumbs"):
+            return False
+        return any(
+            len(candidate.matches(vote.document)) > 1 and _selects_others(vote.document, candidate.rule)
+            for vote in self.votes[:_SEED_PAGES]
+        )
 
     def is_faultless(self, candidate: Candidate) -> bool:
         return all(candidate.value(vote.document) in (None, vote.value) for vote in self.votes)
@@ -123,13 +148,15 @@ class Election:
         return round(min(share, max(met, default=0.4) + 0.1), 2)
 
     def candidates(self, votes: Sequence[Vote]) -> list[Candidate]:
-        """The cheapest first, from a few of the pages, each of which it reads rightly."""
+        """The cheapest first, from a few of the pages."""
         surest = sorted(votes, key=lambda vote: -vote.weight)
         surest = surest[: max(_SEED_PAGES, 3 * len(surest) // 4)]
         found: dict[Candidate, None] = {}
         for vote in surest[:: max(1, len(surest) // _SEED_PAGES)][:_SEED_PAGES]:
             for rank, place in enumerate(vote.places[:5]):
-                found |= dict.fromkeys(self.for_place(place, _LATER_PLACE_COST * min(rank, 2)))
+                for candidate in self.for_place(place, _LATER_PLACE_COST * min(rank, 2)):
+                    candidate.seeds.append(vote)
+                    found[candidate] = None
         return sorted(found, key=lambda candidate: candidate.cost)[:_MAX_CANDIDATES]
 
     def for_place(self, place: Place, extra_cost: float = 0) -> Iterator[Candidate]:
@@ -151,12 +178,15 @@ class Election:
             loss = price * candidate.cost
             if loss >= least_loss:
                 break
+            if all(self._loss(candidate.value(seed.document), seed) for seed in candidate.seeds[:2]):
+                continue
             for vote in votes:
                 loss += self._loss(candidate.value(vote.document), vote)
                 if loss >= least_loss:
                     break
             else:
                 loss += price * _CROWD_COST * self._crowding(candidate, votes)
+                loss += price * _STRAY_COST * self._strays(candidate)
                 loss += _SAMENESS_LOSS * possible * self._never_varies(candidate, votes)
                 if loss < least_loss:
                     best, least_loss = candidate, loss
@@ -177,6 +207,13 @@ class Election:
         if candidate.rule.options.get("join") or candidate.rule.selectors[0].then:
             return 0
         return max(len(candidate.matches(vote.document)) for vote in votes[:4]).bit_length() - 1
+
+
+def _selects_others(document: Document, rule: Rule) -> bool:
+    marks = evidence_of(document).marks
+    found = compiled_xpath(re.sub(r"/(?:@[\w-]+|text\(\)(?:\[\d+\])?)$", "", rule.selectors[0].value))(document.root)
+    parts = (marks.outline.part_of.get(element) for element in found[:_MAX_CANDIDATES])
+    return any(part and marks.is_elsewhere(part) for part in parts)
 
 
 def _wrappers(element: HtmlElement) -> Iterator[HtmlElement]:

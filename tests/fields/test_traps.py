@@ -1,0 +1,26 @@
+from decimal import Decimal
+
+import pytest
+
+from stocktake.induce.fields.judge import judge_fields
+from stocktake.page.document import Document
+from tests.fields.traps import TRAPS
+
+
+def faults(document, expected):
+    record = judge_fields(document)
+    found = {name: next(iter(record.images), None) if name == "image" else getattr(record, name) for name in expected}
+    wanted = {name: Decimal(value) if value and name.endswith("price") else value for name, value in expected.items()}
+    return {name: (value, wanted[name]) for name, value in found.items() if value != wanted[name]}
+
+
+@pytest.mark.parametrize("trap", TRAPS.values(), ids=TRAPS)
+def test_without_a_browser(trap):
+    assert faults(Document.from_html(trap.html, trap.url), trap.expected) == {}
+
+
+@pytest.mark.parametrize("name", list(TRAPS)[::8])
+def test_rendered(name, renderer):
+    document = Document.from_html(TRAPS[name].html, TRAPS[name].url)
+    renderer.render(document)
+    assert faults(document, TRAPS[name].expected) == {}
