@@ -1,4 +1,4 @@
-"""Floors for URL clustering, pagination and the crawl of the mirror. docs/figures/discovery.md has the figures."""
+"""Floors for URL clustering, pagination and the crawl of the mirror. docs/figures/crawl.md has the figures."""
 
 import gzip
 import json

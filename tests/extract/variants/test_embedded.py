@@ -174,6 +174,15 @@ EMBEDDINGS = {
         },
         LD,
     ),
+    "a group that repeats its variants, under another wording of the name": CHOICES
+    + script(
+        GROUP
+        | {
+            "hasVariant": 2
+            * each(lambda n, c, s, k, p: {"name": f"Acme Shirt - {c} / {s}", "sku": k, "offers": {"lowPrice": str(p)}})
+        },
+        LD,
+    ),
     "microdata offers": f"{CHOICES}<ul itemscope itemtype=https://schema.org/Product>{MICRODATA}</ul>",
     "framework state": script({"related": [{"name": "Road Cap", "variants": NODES[::-1]}], "props": STATE}),
     "state in a string": code(json.dumps(STATE), "self.__next_f.push([1, {}])"),
@@ -232,6 +241,12 @@ def test_nested_groups_are_flattened_and_bare_addresses_left_out():
     group = GROUP | {"hasVariant": [red, {"@type": "Product", "url": "/blue"}], "offers": {"price": "9"}}
     expected = [({"color": "Red", "size": size}, size, "9.00") for size in "SM"]
     assert summary(find_variants(page(script(group, LD)))) == expected
+
+
+def test_a_group_may_vary_by_any_property():
+    bags = [{"sku": f"C{grams}", "weight": {"value": grams, "unitText": "g"}} for grams in (250, 500)]
+    group = GROUP | {"variesBy": "https://schema.org/weight", "hasVariant": bags}
+    assert [bag.options for bag in find_variants(page(script(group, LD)))] == [{"weight": "250 g"}, {"weight": "500 g"}]
 
 
 def test_a_value_may_hold_shopifys_separator():

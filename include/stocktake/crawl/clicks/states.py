@@ -37,6 +37,7 @@ _SKU_NAME = re.compile(r"(?<![a-z])sku(?![a-z])")
 _SKU_LINE = re.compile(r"^(?:SKU|Art\.?-?\s?Nr\.?|Артикул|R[eé]f\.?)\s*[:#]\s*(\S+)$", re.IGNORECASE | re.MULTILINE)
 _STOCK_NAME = re.compile(r"stock|availab|inventory")
 _BEFORE_HEADING, _AFTER_BUY = 200, 300
+_LINE, _STOCK_LINE = 140, 60  # Characters. A SKU may spell out its whole category.
 
 Place = tuple[int, str, int]  # An element's tag path, its first class, and its rank among those that share both.
 
@@ -59,7 +60,8 @@ def state_of(options: dict[str, str], survey: Survey) -> State:
         max([part.end for part in (buy, *(control.part for control in survey.controls.values())) if part]) + _AFTER_BUY
     )
     shown = [part for part in outline.parts if start <= part.start <= end and part.element.get(HIDDEN) is None]
-    short = [(part, outline.text[part.start : part.end].strip()) for part in shown if 0 < part.end - part.start < 60]
+    lines = [(part, outline.text[part.start : part.end].strip()) for part in shown if 0 < part.end - part.start < _LINE]
+    short = [(part, text) for part, text in lines if len(text) < _STOCK_LINE]
     label = "" if buy is None else text_of(buy.element) or buy.element.get("value") or ""
     can_buy = None if buy is None else not _is_disabled(buy)
     stocks = [
@@ -70,7 +72,7 @@ def state_of(options: dict[str, str], survey: Survey) -> State:
         options,
         survey.document.page,
         dict(_prices(survey, start, end)),
-        _shown_sku(short),
+        _shown_sku(lines),
         next(filter(None, map(parse_availability, stocks)), None),
         can_buy,
         can_buy is False and bool(_NO_SUCH_THING.search(label)),

@@ -76,6 +76,15 @@ def without_product_name(title: str | None, product: str | None) -> str | None:
     return (rest[1:-1] if rest[:1] == "(" and rest[-1:] == ")" else rest) or None
 
 
+def without_common_start(titles: list[str]) -> Sequence[str | None]:
+    """Variants may all begin with a wording of the product's name that is not the page's."""
+    while len(titles) > 1 and len({title.partition(" - ")[0] for title in titles}) == 1:
+        if not all(rests := [title.partition(" - ")[2] for title in titles]):
+            break
+        titles = rests
+    return titles
+
+
 def _split(title: str, count: int, document: Document) -> list[str]:
     """A value may itself hold the separator, as "Black / White" does; the page's controls then show where."""
     pieces = title.split(" / ")

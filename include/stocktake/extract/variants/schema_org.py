@@ -8,7 +8,7 @@ from typing import Any
 
 from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.microdata import microdata_item
-from stocktake.extract.variants.names import name_options, without_product_name
+from stocktake.extract.variants.names import name_options, without_common_start, without_product_name
 from stocktake.extract.variants.scripts import objects_in
 from stocktake.extract.variants.values import as_gtin, as_link, as_list, as_price, as_text, first_text, objects_of
 from stocktake.page.document import Document
@@ -24,6 +24,7 @@ SIGN = None
 
 _ALWAYS_OPTIONS = ("color", "size")
 _OPTIONS_IF_THEY_VARY = ("material", "pattern", "suggestedGender", "suggestedAge")
+_NO_OPTIONS = frozenset({"name", "sku", "mpn", "price", "image", "url"})  # Though shops say that they vary by them.
 _GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn")
 _REFERENCE_PRICE = re.compile("StrikethroughPrice|ListPrice|MSRP")
 _ASIDE_KEYS = frozenset({"isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "itemListElement"})
@@ -35,11 +36,11 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     family = _own_family(items, document)
     if family is None:
         return None
-    members = family.members
-    titles = {member.title for member in members}
-    if None in titles or len(titles) < len(members):
-        for member in members:
-            member.title = None
+    members = list({repr((member.variant, member.title)): member for member in family.members}.values())
+    titles = list(dict.fromkeys(member.title for member in members if member.title))
+    own_titles = without_common_start(titles) if len(titles) == len(members) else [None] * len(members)
+    for member, title in zip(members, own_titles, strict=True):
+        member.title = title
     name_options(members, [], document)
     distinct = {(tuple(member.variant.options.items()), member.variant.sku) for member in members}
     return [member.variant for member in members] if len(distinct) > 1 else None
@@ -123,10 +124,10 @@ class _Graph:
         references = [found for found in specifications if _REFERENCE_PRICE.search(str(found.get("priceType")))]
         priced = offer if "price" in offer else next((s for s in specifications if s not in references), {})
         variant = Variant(
-            _options(thing),
+            _options(thing, _varies_by(product)),
             sku=first_text(thing, "sku") or first_text(offer, "sku"),
             gtin=as_gtin(first_text(offer | thing, *_GTINS)),
-            price=as_price(priced.get("price")),
+            price=as_price(priced.get("price") or offer.get("lowPrice")),
             regular_price=as_price(references[0].get("price")) if references else None,
             currency=first_text(offer | priced, "priceCurrency"),
             availability=parse_availability(first_text(offer, "availability") or ""),
@@ -146,8 +147,13 @@ def _group_names(thing: Thing) -> set[str | None]:
     return names | {as_text(thing.get("inProductGroupWithID"))}
 
 
-def _options(thing: Thing) -> dict[str, str | None]:
-    options = {name: _wording(thing.get(name)) for name in (*_ALWAYS_OPTIONS, *_OPTIONS_IF_THEY_VARY)}
+def _varies_by(product: Thing) -> list[str]:
+    return [str(name).rpartition("/")[2] for name in as_list(product.get("variesBy"))]
+
+
+def _options(thing: Thing, declared: list[str]) -> dict[str, str | None]:
+    names = (*_ALWAYS_OPTIONS, *_OPTIONS_IF_THEY_VARY, *(name for name in declared if name not in _NO_OPTIONS))
+    options = {name: _wording(thing.get(name)) for name in names}
     for found in objects_of(thing.get("additionalProperty")):
         name, value = first_text(found, "name", "propertyID"), _wording(found.get("value"))
         if name and not options.get(name.lower()):
@@ -157,11 +163,14 @@ def _options(thing: Thing) -> dict[str, str | None]:
 
 def _wording(value: Any) -> str | None:
     first = next(iter(as_list(value)), None)
-    return first_text(first, "name", "value") if isinstance(first, dict) else as_text(first)
+    if not isinstance(first, dict):
+        return as_text(first)
+    measure = " ".join(filter(None, (first_text(first, "value"), first_text(first, "unitText"))))
+    return first_text(first, "name") or measure or None
 
 
 def _keep_varying_options(members: list[Member], product: Thing) -> None:
-    declared = {str(name).rpartition("/")[2].lower() for name in as_list(product.get("variesBy"))}
+    declared = set(map(str.lower, _varies_by(product)))
     names = {name for member in members for name in member.variant.options}
     varying = {name for name in names if len({member.variant.options.get(name) for member in members}) > 1}
     kept = {name for name in names if name.lower() in (declared or {*_ALWAYS_OPTIONS, "colour"})}
