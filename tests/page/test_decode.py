@@ -29,3 +29,22 @@ def test_text_survives(html, encoding, header):
 
 def test_one_cut_character_does_not_disprove_utf8():
     assert decode(RUSSIAN.encode() + "я".encode()[:1]) == RUSSIAN + "\ufffd"
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding", "text"),
+    [
+        ("cs", "cp1250", "Čajová konvice Šárka, 749 Kč"),
+        ("pl", "iso8859-2", "Lampa Żółć świetlna, 59 zł"),
+        ("tr", "cp1254", "Işıklı Masa Lambası"),
+        ("zh-TW", "big5", "哈爾登護眼檯燈學生書桌專用"),
+        ("fr", "utf-16-le", "Lampe Orée"),
+    ],
+)
+def test_an_undeclared_encoding(language, encoding, text):
+    html = f'<!DOCTYPE html><html lang="{language}"><body><main><h1>{text}</h1></main></body></html>'
+    assert decode(html.encode(encoding)) == html
+
+
+def test_utf8_with_a_footer_in_windows_1252():
+    assert decode("<h1>Orée</h1>59 €".encode() + b"<p>\xa9 Soci\xe9t\xe9") == "<h1>Orée</h1>59 €<p>© Société"
