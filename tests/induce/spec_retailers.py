@@ -12,6 +12,11 @@ def striped(p, odd, even):
     return "".join((odd, even)[place % 2].format(n=name, v=value) for place, (name, value) in enumerate(p.pairs))
 
 
+def picker(name, *choices):
+    items = "".join(f'<li data-value="{place}">{choice}</li>' for place, choice in enumerate(choices))
+    return f"<div><div>{name}:</div><ul>{items}</ul></div>"
+
+
 def bordered(rows):
     return f'<table cellpadding="0"><tr><td bgcolor="#ccc"><table cellspacing="1">{rows}</table></td></tr></table>'
 
@@ -69,6 +74,11 @@ RETAILERS = {
     "two-lists-side-by-side": lambda p: (
         '<div class="biblio"><ul class="left">{}</ul><ul class="right">{}</ul></div>'.format(
             *(each("<li><label>{n}</label> <span>{v}</span></li>", half) for half in halves(p))
+        )
+    ),
+    "a-short-second-column": lambda p: (
+        '<div class="biblio"><ul class="one">{}</ul><ul class="two">{}</ul></div>'.format(
+            *(each("<li>{n}: {v}</li>", part) for part in (p.pairs[:-1], p.pairs[-1:]))
         )
     ),
     "folded-rest": lambda p: (
@@ -222,6 +232,19 @@ RETAILERS = {
     ),
     "under-related-information": lambda p: (
         f'<div class="info-related"><div id="specs">{each("<b>{n}:</b> {v}", p.pairs, "<br>")}</div></div>'
+    ),
+    "under-a-tab-bar": lambda p: (
+        '<div class="description"><div class="titles"><div class="tab">Info</div><div class="tab">Delivery</div></div>'
+        f"<div><ul>{each('<li class=fact>{n}: {v}</li>', p.pairs)}</ul></div></div>"
+    ),
+    "after-option-pickers": lambda p: (
+        f'<div class="props">{picker("Colour", dict(p.pairs)["Colour"], "Red")}{picker("Size", "M", p.number)}</div>'
+        f'<div class="text"><ul>{each("<li>{n}: {v}</li>", p.pairs)}</ul></div>'
+    ),
+    "after-the-stock-of-branches": lambda p: (
+        '<table class="properties">'
+        + each(TD, [(town, f"{p.number * len(town) % 7} pcs") for town in ("Leeds", "York", "Bristol", "Exeter")])
+        + f'</table><div class="text"><ul>{each("<li>{n}: {v}</li>", p.pairs)}</ul></div>'
     ),
     "after-a-shipping-note": lambda p: f"<div><h4>Free shipping</h4><table>{each(TH, p.pairs)}</table></div>",
 }

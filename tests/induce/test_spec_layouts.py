@@ -54,7 +54,9 @@ def test_short_sections_and_the_markup_of_large_retailers(layout):
     assert sorted(pairs_of(annotate_specs(pages[:6])[0])) == sorted(products[0].pairs)
 
 
-@pytest.mark.parametrize("layout", ["tailwind", "css-modules", "flat-grid", "headings-as-names", "magento"])
+@pytest.mark.parametrize(
+    "layout", ["tailwind", "css-modules", "flat-grid", "headings-as-names", "magento", "shopify-description"]
+)
 def test_a_value_with_colons_of_its_own_stays_one_value(layout):
     rules = learn([document(p, LAYOUTS[layout](p)) for p in SEEN]).rules
     p = product(40)

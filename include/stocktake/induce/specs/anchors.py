@@ -15,7 +15,7 @@ from stocktake.page.tree import xpath_literal
 from stocktake.rules.pairs.cells import Cell
 
 _ANCESTORS = 7
-_MOST_NAMES = 8
+_FEW_NAMES, _MOST_NAMES = 3, 8
 _NESTED = 0.6  # Reading all of a block is slower than reading its containers, and picks up more by accident.
 _INNERMOST = {"div": "[not(div/div)]", "td": "[not(table)]", "li": "[not(ul)]"}
 _FEW_ON_A_PAGE = ("table", "dl", "ul")
@@ -170,7 +170,10 @@ def _by_names(runs: Sequence[Run]) -> Iterator[Anchor]:
     for (tag, up), tests in sorted(holders.items(), key=lambda entry: -len(entry[1]))[:2]:
         # Taking the words of every block around the names would cost more than all other rules together.
         innermost = _INNERMOST.get(tag, "") if up else ""
-        yield Anchor(f"//{tag}{innermost}[{' or '.join(_covering(tests))}]{up}", steps.CONTENT, "names")
+        chosen = _covering(tests)
+        # The more names the sample needs, the likelier it is that another page has none of them.
+        cost = steps.CONTENT + max(0, len(chosen) - _FEW_NAMES)
+        yield Anchor(f"//{tag}{innermost}[{' or '.join(chosen)}]{up}", cost, "names")
 
 
 def _covering(tests: dict[str, set[Run]]) -> list[str]:

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from stocktake.induce.specs.families import Family
+from stocktake.induce.specs.kinship import (
+    are_columns,
+    are_neighbours,
+    are_twins,
+    in_area_of,
+    is_inside_a_pair,
+    style_of,
+)
 from stocktake.induce.specs.runs import Run, SpecPage
 from stocktake.induce.specs.vocabulary import Cue
-from stocktake.rules.pairs.cells import Cell
 from stocktake.rules.pairs.model import IN_TEXT
 
 ACCEPTED = 2.0  # The log-odds from which a family may be the specification by itself.
 _ACCEPTED_BESIDE = 0.0  # The same, for one that stands in the chosen family's area.
+_LEAST_OF_A_COLUMN = -2.0  # And for its second column, which may hold a single pair.
 _SURE = 5.0
 _WORTH_OF_COVERAGE = 4.0
 _DOUBT_OF_PROSE = 1.5
+_WORTH_OF_DOUBLING, _FULL_SHEET = 0.7, 32
 _MOST_COMPARED = 20
-_TWIN_LEVELS = 6
 
 
 @dataclass
@@ -65,16 +73,21 @@ def _next_lead(ranked: list[Family], left: set[SpecPage], choice: Choice, pages:
             continue
         coverage = len(gained) / len(left)
         if choice.main or family.score + _WORTH_OF_COVERAGE * min(coverage - 0.5, 0) >= ACCEPTED:
-            merits[family] = family.score + _WORTH_OF_COVERAGE * coverage - _DOUBT_OF_PROSE * family.is_prose
+            merits[family] = _merit(family) + _WORTH_OF_COVERAGE * coverage
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _merit(family: Family) -> float:
+    """Among families that are all pairs of the product, the fuller one leads, and the one with its known values."""
+    fullness = _WORTH_OF_DOUBLING * math.log2(min(family.pairs_a_page, _FULL_SHEET))
+    return family.score + fullness + family.evidence.get("knowledge", 0.0) - _DOUBT_OF_PROSE * family.is_prose
 
 
 def _is_remark(family: Family, lead: Family) -> bool:
     """Beside a block made for specifications, lines in the description count only if they say much more."""
     if not family.is_prose or lead.is_prose or lead.cue != Cue.STRONG or family.home == lead.home:
         return False
-    own, other = (each.names.total() for each in (family, lead))
-    return own < other or own / len(family.by_page) < 2 * other / len(lead.by_page)
+    return family.names.total() < lead.names.total() or family.pairs_a_page < 2 * lead.pairs_a_page
 
 
 def _stands_in(
@@ -109,51 +122,31 @@ def _with_companions(lead: Family, ranked: list[Family]) -> list[Family]:
 
 def _is_a_section(family: Family, group: list[Family]) -> bool:
     """One more group of the same sheet, however odd its title ("Accessories") or constant its words ("Warranty")."""
-    if family.foreign or (family.constant and family.cue == Cue.AGAINST) or family.runs[0].reading.layout in IN_TEXT:
+    if family.foreign or (family.constant and family.cue == Cue.AGAINST):
         return False
     fitting = 0
     for run in family.runs[:_MOST_COMPARED]:
         others = [other for member in group for other in member.by_page.get(run.page, ())]
-        twins = [other for other in others if are_twins(run, other)]
+        twins = [other for other in others if run.reading.layout not in IN_TEXT and are_twins(run, other)]
+        is_column = family.score > _LEAST_OF_A_COLUMN and any(are_columns(run, other) for other in others)
         in_a_sheet = len(twins) > 1 and all(other.cue != Cue.STRONG or run.cue == Cue.STRONG for other in twins)
-        restated = any(name == own for other in others for name, _ in other.keys for own, _ in run.keys)
-        fitting += not restated and (in_a_sheet or any(in_area_of(run, other) for other in twins))
+        if in_a_sheet or is_column or any(in_area_of(run, other) for other in twins):
+            elsewhere = {name for other in others for name, _ in other.keys}
+            fitting += 2 * sum(name in elsewhere for name, _ in run.keys) <= len(run.keys)
     return 2 * fitting > len(family.runs[:_MOST_COMPARED]) and not _overlaps(family, group)
-
-
-def are_twins(run: Run, other: Run) -> bool:
-    """Made by one loop of the template: the same markup, all the way up to a common parent."""
-    if run.reading.layout != other.reading.layout or style_of(run) != style_of(other):
-        return False
-    lines = zip(*((each.container, *each.container.ancestors()) for each in (run, other)), strict=False)
-    for level, (cell, twin) in enumerate(islice(lines, _TWIN_LEVELS)):
-        if cell is twin:
-            return level > 0
-        if cell.tag != twin.tag or cell.look[1].split()[:1] != twin.look[1].split()[:1]:
-            return False
-    return False
 
 
 def _overlaps(family: Family, group: list[Family]) -> bool:
     """One reads as a value what the other reads as pairs."""
     clashes = sum(
         any(
-            _inside_a_pair(run, other) or _inside_a_pair(other, run)
+            is_inside_a_pair(run, other) or is_inside_a_pair(other, run)
             for member in group
             for other in member.by_page.get(run.page, ())
         )
         for run in family.runs
     )
     return 2 * clashes > len(family.runs)
-
-
-def _inside_a_pair(inner: Run, outer: Run) -> bool:
-    around = {inner.container, *inner.container.ancestors()}
-    return (
-        inner.container is outer.container
-        or (bool(outer.recipe) and outer.container in around)
-        or any(cell in around for pair in outer.pairs for cell in (pair.row, *pair.value_cells))
-    )
 
 
 def _belongs_with(family: Family, lead: Family) -> bool:
@@ -173,17 +166,19 @@ def _belongs_with(family: Family, lead: Family) -> bool:
         return False
     if family.cue == Cue.STRONG and (alike or family.score >= max(_SURE, lead.score - 3)):
         return True
+    if family.score >= _SURE and not family.is_prose and family.pairs_a_page >= 2 * lead.pairs_a_page:
+        return True  # The lead may be no more than a few key facts.
     if _own_score(family) >= max(_SURE + 2, _own_score(lead) - 1):
         return True  # Too close to call, and both are pairs of this product.
-    near = 2 * sum(any(_are_neighbours(run, other) for other in others) for run, others in pairs) > len(pairs)
+    near = 2 * sum(any(are_neighbours(run, other) for other in others) for run, others in pairs) > len(pairs)
     return alike and (family.place == lead.place or near)
 
 
 def _continues_sheet(pairs: list[tuple[Run, list[Run]]]) -> bool:
     """Twins of the lead, where no heading marks the lead alone as the specification."""
     twins = sum(
-        run.reading.layout not in IN_TEXT and any(other.cue != Cue.STRONG and are_twins(run, other) for other in others)
-        for run, others in pairs
+        run.reading.layout not in IN_TEXT and any(lead.cue != Cue.STRONG and are_twins(run, lead) for lead in leads)
+        for run, leads in pairs
     )
     return 2 * twins > len(pairs)
 
@@ -196,24 +191,3 @@ def _restates(family: Family, lead: Family, pages: list[SpecPage]) -> bool:
     """A summary of the specification."""
     values = [({value for _, value in family.keys_on(p)}, {value for _, value in lead.keys_on(p)}) for p in pages]
     return 2 * sum(len(own & other) for own, other in values) >= sum(len(own) for own, _ in values)
-
-
-def in_area_of(run: Run, lead: Run) -> bool:
-    return lead.cue == Cue.STRONG and lead.area in (run.container, *run.container.ancestors())
-
-
-def style_of(run: Run) -> tuple[object, ...]:
-    pair = run.pairs[0]
-    if pair.name_cell and pair.name_cell.look[1]:
-        return pair.name_cell.look
-    return run.reading.layout, run.container.tag, pair.name_cell and pair.name_cell.look
-
-
-def _are_neighbours(run: Run, other: Run) -> bool:
-    return not _nearest(run.container).isdisjoint(_nearest(other.container))
-
-
-def _nearest(cell: Cell) -> set[Cell]:
-    """The two nearest ancestors that are more than wrappers."""
-    forks = [parent for parent in cell.ancestors() if len(parent.items) > 1][:2]
-    return {parent for parent in forks if parent.size < 20 * cell.size and parent.tag not in ("body", "main")}

@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from stocktake.induce.specs.families import Family
-from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.specs.runs import Run, SpecPage
 from stocktake.induce.specs.vocabulary import Cue, fold, holds_price, kind_of_name
 from stocktake.rules.pairs.cells import Cell
 from stocktake.rules.pairs.model import Pair
@@ -26,6 +26,12 @@ _LAYOUTS = {"table": 1.5, "terms": 1.5, "aligned": 1.5, "rows": 0.5, "json": 0.5
 _FEWEST_TO_TELL_REPETITION = 3
 _SENTENCE = re.compile(r"\{\{|\$\{|[!。！]|[a-z]{3}\. [A-Z]|[a-z]{5}\.$")
 _SAME_PAGE = re.compile("$|#|javascript:")
+_PICKER_CLASS = re.compile(
+    r"picker|swatch|chooser|selector|selected|selectable|\bradio|(size|colou?r|sku)[-_]*select", re.I
+)
+_CHOICE_ATTRIBUTE = re.compile(r"for|onclick|tabindex|data-\w*(value|option|variant|sku|size|colou?r)[\w-]*")
+_MOST_CHOICES = 8
+_NUMBER = re.compile(r"\d[\d.,]*")
 _COUNT = re.compile(r"[(\[]\s*\d+\s*[)\]]|\d{1,3}")
 _MOST_PAIRS_WEIGHED, _MOST_RUNS_WEIGHED = 600, 20
 _LARGEST_CARD = 600  # In characters.
@@ -51,11 +57,13 @@ def _share(pairs: Sequence[Pair], test: Callable[[Pair], object]) -> float:
 
 def _structure(family: Family, pairs: list[Pair]) -> float:
     runs = family.runs
+    some = runs[:: 1 + len(runs) // _MOST_RUNS_WEIGHED]
     count = sum(len(run.pairs) for run in runs)
     distinct = sum(len(family.keys_on(page)) for page in family.by_page)
     layout = sum(_LAYOUTS.get(run.reading.layout, 0.0) * len(run.pairs) for run in runs) / count
     strays = sum(run.reading.strays for run in runs)
     wide = sum(len(run.pairs) for run in runs if run.reading.wide) / count
+    cards = sum(_is_in_a_card(run.container) and _has_namesake(run) for run in some)
     # Reviews and related products say the same names again and again on one page.
     restated = 1 - sum(family.names.values()) / distinct
     return (
@@ -67,7 +75,8 @@ def _structure(family: Family, pairs: list[Pair]) -> float:
         - 2 * wide
         - 6 * max(0.0, restated - 0.15)
         - (2 if family.cue == Cue.STRONG else 6) * max(0.0, _echoed(family) - 0.4)
-        - 3 * sum(_is_in_a_card(run.container) for run in runs[:_MOST_RUNS_WEIGHED]) / len(runs[:_MOST_RUNS_WEIGHED])
+        - 3 * cards / len(some)
+        - 3 * sum(map(_is_uniform, some)) / len(some)
         - 6 * _share(pairs, _is_implausible)
         - 1.5 * _share(pairs, _has_linked_name)
         - 2 * _share(pairs, lambda pair: len(pair.value) > 150)
@@ -94,6 +103,10 @@ def _is_in_a_card(container: Cell) -> bool:
             if any(cell.tag == "a" and not _SAME_PAGE.match(cell.get("href")) for cell in before):
                 return True
     return False
+
+
+def _has_namesake(run: Run) -> bool:
+    return any(other is not run and other.pairs[0].name == run.pairs[0].name for other in run.page.runs)
 
 
 def _is_implausible(pair: Pair) -> bool:
@@ -130,14 +143,31 @@ def _leads_away(cell: Cell | None) -> bool:
 
 
 def _is_picker(cell: Cell) -> bool:
-    return cell.tag == "button" or sum(inner.tag == "button" for inner in cell.descendants()) > 1
+    """Sizes or colours to choose from, which shops build from any element."""
+    choices = [cell, *islice(cell.descendants(), _MOST_CHOICES)]
+    if cell.tag == "button" or sum(inner.tag == "button" for inner in choices) > 1:
+        return True
+    return any(
+        _PICKER_CLASS.search(inner.get("class"))
+        or inner.get("role") in ("radio", "radiogroup", "option", "listbox")
+        or (inner.tag in ("li", "label") and any(_CHOICE_ATTRIBUTE.fullmatch(name) for name in inner.node.attrib))
+        for inner in choices
+    )
+
+
+def _is_uniform(run: Run) -> bool:
+    """Numbers of one form under names of no attribute, as in ratings and the stock of each branch."""
+    forms = {_NUMBER.sub("0", pair.value) for pair in run.pairs}
+    if len(run.pairs) < 3 or len(forms) > 1 or "0" not in min(forms):
+        return False
+    return 2 * sum(kind_of_name(pair.name) == "attribute" for pair in run.pairs) < len(run.pairs)
 
 
 def _names(family: Family, pairs: list[Pair]) -> float:
     kinds = Counter(kind_of_name(pair.name) for pair in pairs)
     attributes, offer, foreign = (kinds[kind] / len(pairs) for kind in ("attribute", "offer", "foreign"))
     short = sum(len(pair.value) < 80 for pair in pairs) / len(pairs)
-    on_a_page = family.names.total() / len(family.by_page) * attributes * short
+    on_a_page = family.pairs_a_page * attributes * short
     return (
         2 * min(1.0, 2 * attributes)
         + 0.6 * min(on_a_page, 2.5)
@@ -160,7 +190,7 @@ def _repetition(family: Family, pages: Sequence[SpecPage]) -> float:
     fixed = sum(count for count in copies.values() if count >= max(3, 0.8 * present)) / copies.total()
     terse = sum(count for (_, value), count in copies.items() if len(value) < 80) / copies.total()
     sheet_like = repeated * (1 - fixed) * terse * min(1.0, (copies.total() / present - 1) / 4)
-    return 3 * repeated - 1.5 + 1.5 * sheet_like - 6 * max(0.0, fixed - 0.5)
+    return 3 * repeated - 1.5 + 2.5 * sheet_like - 6 * max(0.0, fixed - 0.5)
 
 
 def _knowledge(family: Family, pairs: list[Pair], known_names: Collection[str]) -> float:

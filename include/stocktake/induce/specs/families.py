@@ -17,6 +17,7 @@ from stocktake.rules.pairs.model import IN_TEXT
 
 _NUMBERS = re.compile(r"\d+")
 _DESCRIPTION = re.compile(r"desc|beschr|opis|\brte\b", re.I)
+_TEMPLATE_CLASS = re.compile(r"(?!Mso|a-|ql-|has-)[A-Za-z_-]{4}")  # As against those that editors paste in.
 _MARKS_IN_A_PLACE = 3
 _FEWEST_TO_TELL_CONSTANT = 3
 
@@ -54,7 +55,13 @@ class Family:
         run = self.runs[0]
         around = islice((run.container, *run.container.ancestors()), 5)
         marks = (f"{cell.get('id')} {cell.get('class')}" for cell in around)
-        return run.reading.layout in IN_TEXT and any(map(_DESCRIPTION.search, marks))
+        pair = run.pairs[0]
+        styled = any(_TEMPLATE_CLASS.match(cell.get("class")) for cell in (pair.row, pair.name_cell) if cell)
+        return run.reading.layout in IN_TEXT and not styled and any(map(_DESCRIPTION.search, marks))
+
+    @property
+    def pairs_a_page(self) -> float:
+        return self.names.total() / len(self.by_page)
 
     def add(self, run: Run) -> None:
         self.runs.append(run)

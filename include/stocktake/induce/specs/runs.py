@@ -104,16 +104,19 @@ class SpecPage:
         for cell in (lead.row, lead.name_cell):
             if cell is not None and self._mark_cue(cell) == Cue.STRONG:
                 yield Cue.STRONG, container
-        headings: dict[Cell | None, list[str]] = {}
+        headings: dict[Cell | None, list[tuple[str, Cell]]] = {}
         for text, heading in run.headings:
-            headings.setdefault(heading.parent, []).append(text)
-        inner = container
+            headings.setdefault(heading.parent, []).append((text, heading))
+        inner, titled = container, False
         for cell in (container, *container.ancestors()):
             whole_page = cell is not container and (
                 cell in self._around_title or (cell.size > _MOST_OF_THE_PAGE * self.root.size and cell.size > 3000)
             )
-            for text in headings.get(cell, ()):
-                yield cue_of(text), inner if whole_page or _has_other_headings(cell, run) else cell
+            for text, heading in headings.get(cell, ()):
+                # Further out, words that only look like a heading do not outweigh the block's own.
+                if cue_of(text) != Cue.AGAINST or not titled or _RANKED_HEADING.fullmatch(heading.tag):
+                    yield cue_of(text), inner if whole_page or _has_other_headings(cell, run) else cell
+                titled |= cue_of(text) > 0
             if cell.tag in _FURNITURE and cell not in self._around_title:
                 yield Cue.AGAINST, cell
             if not whole_page and cell.tag not in ("body", "html"):

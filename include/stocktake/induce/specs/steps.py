@@ -22,6 +22,7 @@ _STYLING = re.compile(
     r"|(active|open|show|fade|in|hidden|hide|clearfix|clear|odd|even|first|last|left|right|block|relative|container"
     r"|wrapper|inner|collapse|selected|current|column|columns)$"
 )
+_STATE = re.compile(r"[-_](active|open|opened|selected|current|visible|hidden|expanded|collapsed)$")
 
 
 def tag_of(cell: Cell) -> str:
@@ -49,7 +50,7 @@ def _is_hash(piece: str) -> bool:
 def _cost(token: str) -> float:
     if is_generated(token):
         return GENERATED
-    if _STYLING.match(token):
+    if _STYLING.match(token) or _STATE.search(token):
         return STYLING
     return MEANINGFUL if cue_of(token) == Cue.STRONG else NAMED
 

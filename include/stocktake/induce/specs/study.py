@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from stocktake.induce.specs.choice import Choice, choose, style_of
+from stocktake.induce.specs.choice import Choice, choose
 from stocktake.induce.specs.embedded import embedded_families
 from stocktake.induce.specs.evidence import weigh
 from stocktake.induce.specs.families import Family, Places, gather_families
+from stocktake.induce.specs.kinship import style_of
 from stocktake.induce.specs.recipes import runs_like
 from stocktake.induce.specs.runs import Run, SpecPage
 from stocktake.induce.specs.visual import VisualStudy

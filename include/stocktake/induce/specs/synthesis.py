@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from stocktake.errors import PageError
 from stocktake.extract.specs import pair_rule, read_specs
-from stocktake.induce.specs.choice import Choice, are_twins, in_area_of, style_of
+from stocktake.induce.specs.choice import Choice
 from stocktake.induce.specs.families import Family
+from stocktake.induce.specs.kinship import are_columns, are_twins, in_area_of, style_of
 from stocktake.induce.specs.plain import block_section_rule, plain_pair_rules
 from stocktake.induce.specs.runs import Run, SpecPage
 from stocktake.induce.specs.steps import GENERATED, PATH
@@ -69,7 +70,7 @@ def _is_beside(family: Family, lead: Family) -> bool:
     shared = [(run, other) for run in family.runs[:10] for other in lead.by_page.get(run.page, ())]
     if family.home and family.home == lead.home:
         return True
-    if not shared or any(are_twins(run, other) for run, other in shared):
+    if not shared or any(are_twins(run, other) or are_columns(run, other) for run, other in shared):
         return style_of(family.runs[0]) == style_of(lead.runs[0])
     return family.place == lead.place or any(in_area_of(run, other) for run, other in shared)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
 from stocktake.rules.pairs import names
 from stocktake.rules.pairs.cells import BREAK, Cell
-from stocktake.rules.pairs.lines import Line, pairs_in_line, split_lines
+from stocktake.rules.pairs.lines import Line, pairs_in_line, split_at_colon, split_lines
 from stocktake.rules.pairs.model import Pair, Reading
 from stocktake.rules.pairs.rows import Read, core_of, split_row
 
@@ -113,13 +113,25 @@ def _with_like_rows(entries: list[Pair | _Other], read: Read) -> list[Pair | _Ot
     doubtful = {place: row for place, entry in enumerate(entries) if (row := _doubtful_row(entry))}
     if not doubtful:
         return entries
-    sure = Counter(_markup(e.row) for e in entries if isinstance(e, Pair) and e.row and e.value_cells)
-    settled = {
-        place: split_row(row, read)
-        for place, row in doubtful.items()
-        if (markup := _markup(row)) and sure[markup] > len(doubtful)
-    }
-    return [settled.get(place) or entry for place, entry in enumerate(entries)]
+    sure = [entry for entry in entries if isinstance(entry, Pair) and entry.row]
+    split = Counter(_markup(pair.row) for pair in sure if pair.row and pair.value_cells)
+    plain = Counter(pair.row.look for pair in sure if pair.row and pair.declared and not pair.name_cell)
+    settled = list(entries)
+    for place, row in doubtful.items():
+        if (markup := _markup(row)) and split[markup] > len(doubtful):
+            settled[place] = split_row(row, read) or entries[place]
+        elif isinstance(entries[place], _Other) and plain[row.look] > 1 and _is_one_entry(row):
+            settled[place] = _as_one_pair(row) or entries[place]
+    return settled
+
+
+def _is_one_entry(row: Cell) -> bool:
+    return not row.blocky and (row.tag == "li" or names.line_count(row.raw) == 1)
+
+
+def _as_one_pair(row: Cell) -> Pair | None:
+    pair = split_at_colon(row.text)
+    return pair and replace(pair, row=row)
 
 
 def _doubtful_row(entry: Pair | _Other) -> Cell | None:

@@ -118,7 +118,7 @@ def _source_lines(line: Line) -> list[Pair]:
     if "\n" not in source:
         return []
     rows = [text for row in source.split("\n") if (text := collapse(row))]
-    pairs = [pair for row in rows if (pair := _split_at_colon(row)) and pair.value]
+    pairs = [pair for row in rows if (pair := split_at_colon(row)) and pair.value]
     return pairs if len(pairs) > 1 and 3 * len(pairs) >= 2 * len(rows) else []
 
 
@@ -128,15 +128,15 @@ def _plain_pairs(text: str, alone: bool) -> list[Pair]:
     for between in (_BETWEEN_PAIRS, _BETWEEN_CLAUSES) if alone else (_BETWEEN_PAIRS,):
         pieces = between.split(text)
         if len(pieces) > (1 if between is _BETWEEN_PAIRS else 2):
-            pairs = [pair for piece in pieces if (pair := _split_at_colon(piece))]
+            pairs = [pair for piece in pieces if (pair := split_at_colon(piece))]
             if len(pairs) == len(pieces) and pairs[0].value and not _COLON.search(pairs[0].value):
                 pairs[-1].value = pairs[-1].value.rstrip(" ;.")
                 return pairs
-    pair = _split_at_colon(text)
+    pair = split_at_colon(text)
     return [pair] if pair else []
 
 
-def _split_at_colon(text: str) -> Pair | None:
+def split_at_colon(text: str) -> Pair | None:
     colon = _COLON.search(text, 0, _LONGEST_PLAIN_NAME + 3)
     if colon is None or not names.is_name(name := text[: colon.start()].strip()):
         return None

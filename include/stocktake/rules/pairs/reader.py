@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterator
 from stocktake.page.tree import BLOCK_TAGS
 from stocktake.rules.pairs import names
 from stocktake.rules.pairs.alternating import has_terms, read_alternating, read_columns, read_terms
-from stocktake.rules.pairs.cells import Cell, text_of_part
+from stocktake.rules.pairs.cells import HEADING_TAGS, Cell, text_of_part
 from stocktake.rules.pairs.flow import read_flow
 from stocktake.rules.pairs.model import IN_TEXT, LAYOUTS, Reading
 from stocktake.rules.pairs.tables import read_table
 
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr"})
+_TAB_TAGS = frozenset({"a", "li", "button", "label", "td", "div"})
 _NOTHING = Reading("lines", [])
 _HEADING_LEVELS = 5
 _HEADING_SIBLINGS = 3
@@ -150,8 +151,19 @@ def headings_before(container: Cell, within: Cell | None = None) -> Iterator[tup
 def _can_head(cell: Cell, first_and_adjacent: bool) -> bool:
     if cell.size > names.LONGEST_NAME or ": " in cell.text or not names.is_name(cell.text):
         return False
+    if _is_tab_bar(cell):
+        return False
     plain = first_and_adjacent and names.line_count(cell.raw) == 1 and len(list(cell.chain())[-1].items) == 1
     return plain or names.is_heading(cell) or names.ends_in_colon(cell.text)
+
+
+def _is_tab_bar(cell: Cell) -> bool:
+    """The titles of several blocks, of which none need be the next one's."""
+    *outer, core = cell.chain()
+    tabs = [item for item in core.items if isinstance(item, Cell)]
+    if len(tabs) < 2 or len(tabs) < len(core.items) or any(each.tag in HEADING_TAGS for each in (*outer, core)):
+        return False
+    return len({tab.tag for tab in tabs}) == 1 and (tabs[0].tag in _TAB_TAGS or bool(tabs[0].get("class")))
 
 
 def _starts_with_heading(cell: Cell) -> bool:
