@@ -17,7 +17,7 @@ from stocktake.quality.facts import alike_names
 from stocktake.record import Record, Spec
 
 _SURE = 0.8  # The confidence from which a page judged alone counts as evidence.
-_TRUSTED_ANNOTATION = 0.6  # The share of known facts that the annotation must find.
+_TRUSTED_ANNOTATION = 0.6  # The share of known products of which the annotation must find a fact.
 _ALIKE_VALUES = 90
 
 
@@ -62,7 +62,8 @@ class PairEstimate:
 def estimate_pairs(witnesses: Sequence[Witness], records: Sequence[Record], min_pages: int) -> PairEstimate:
     """A knowledge base lists only some of a page's pairs, so the annotation completes it, if it agrees with it."""
     with_facts = [witness for witness in witnesses if witness.facts]
-    found = [_value_in(fact, witness.annotated) for witness in with_facts for fact in witness.facts]
+    # One fact is enough to confirm a page's block, as others may stand in a byline or among the breadcrumbs.
+    found = [any(_value_in(fact, witness.annotated) for fact in witness.facts) for witness in with_facts]
     has_knowledge = len(with_facts) >= min_pages
     annotation_holds = not has_knowledge or sum(found) >= _TRUSTED_ANNOTATION * len(found)
     names = {_key(spec.name) for witness in witnesses for spec in witness.annotated}
@@ -92,10 +93,12 @@ def _tally_annotated(tally: Tally, witness: Witness, record: Record, names: set[
 
 def _tally_known(tally: Tally, witness: Witness, record: Record) -> None:
     """Only pairs that touch a known fact can be judged."""
-    found = sum(_value_in(fact, record.specs) for fact in witness.facts)
-    names = {_key(fact.name) for fact in witness.facts if not _value_in(fact, record.specs)}
+    in_company = [fact for fact in witness.facts if fact.near & {f.name for f in witness.facts if f.name != fact.name}]
+    owed = in_company or witness.facts  # A fact far from all others is seldom a specification.
+    found = sum(_value_in(fact, record.specs) for fact in owed)
+    names = {_key(fact.name) for fact in owed if not _value_in(fact, record.specs)}
     wrong = sum(_key(spec.name) in names or _key(spec.value) in names for spec in record.specs)
-    tally.add(witness.place, found, found + wrong, found, len(witness.facts))
+    tally.add(witness.place, found, found + wrong, found, len(owed))
 
 
 def estimate_field(name: str, witnesses: Sequence[Witness], records: Sequence[Record]) -> Tally:

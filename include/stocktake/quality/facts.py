@@ -58,7 +58,7 @@ def _candidates(
     lines = _lines(document)
     for place, (line, following) in enumerate(pairwise([*lines, ""])):
         for name, value in ((line.rstrip(":： "), following), map(str.strip, line.partition(":")[::2])):
-            if 0 < len(name) <= _LONGEST_NAME and 0 < len(value) <= _LONGEST_VALUE:
+            if len(name) <= _LONGEST_NAME and 0 < len(value) <= _LONGEST_VALUE and any(map(str.isalpha, name)):
                 for feature in features.get(_meaning(value, locale), ()):
                     near = lines[max(place - _NEAR_LINES, 0) : place + _NEAR_LINES]
                     yield feature, Fact(name, value, near=frozenset(text.partition(":")[0].strip() for text in near))

@@ -1,0 +1,24 @@
+from stocktake.quality.estimate import estimate_pairs
+from stocktake.quality.evidence import Witness
+from stocktake.quality.facts import Fact
+from stocktake.record import Record, Spec
+
+SHEET = [Spec("ISBN", "9780000000002"), Spec("Pages", "320"), Spec("Binding", "Cloth")]
+DELIVERY = [Spec("Delivery", "2 days"), Spec("Returns", "30 days")]
+BYLINE = Fact("By", "Ann Lee", near=frozenset({"By", "Add to cart"}))
+IN_SHEET = [Fact(spec.name, spec.value, near=frozenset(spec.name for spec in SHEET)) for spec in SHEET[:2]]
+
+
+def estimate(annotated, facts, extracted):
+    witnesses = [Witness(place, None, annotated, facts) for place in range(6)]
+    tally = estimate_pairs(witnesses, [Record("", specs=extracted)] * 6, min_pages=5).tally
+    return tally.precision, tally.recall
+
+
+def test_a_known_fact_outside_the_specifications_is_not_owed():
+    assert estimate(SHEET, [BYLINE, IN_SHEET[0]], SHEET) == (1, 1)
+    assert estimate(DELIVERY, [BYLINE, *IN_SHEET], SHEET) == (1, 1)
+
+
+def test_known_facts_expose_a_wrong_block_that_the_annotation_shares():
+    assert estimate(DELIVERY, [BYLINE, *IN_SHEET], DELIVERY)[1] == 0
