@@ -1,9 +1,10 @@
 """Specification induction on the real sites.
 
-    python -m benchmarks.specs [cost] [accuracy] [edits] [parts] [--only SITE ...] [--rules FOLDER]
+    python -m benchmarks.specs [cost] [accuracy] [peers] [edits] [parts] [--only SITE ...] [--rules FOLDER]
 
-cost      seconds and peak memory of `stocktake induce`, browser included, beside autoscraper's learning
-accuracy  precision and recall with and without a knowledge base, beside a table parser and autoscraper
+cost      seconds and peak memory of `stocktake induce`, browser included
+accuracy  precision and recall with and without a knowledge base
+peers     the same for a table parser and autoscraper
 edits     the recall that rules keep when the pages are edited harmlessly
 parts     what is lost without each source of evidence
 """
@@ -19,10 +20,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import psutil
 from autoscraper import AutoScraper
+from autoscraper.utils import normalize
 
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
 from benchmarks.spec_scores import Pairs, Tally, pairs_of, tally
@@ -39,8 +42,9 @@ from tests.induce.spec_edits import HARMLESS, edited
 
 Reader = Callable[[Document], Pairs]
 
-SOME_PAGES = 10  # Of each site, for autoscraper and for each edit: both are slow.
+SOME_PAGES = 6  # Of each site, for autoscraper and for each edit: both are slow.
 EDIT_SEEDS = (0, 1)
+_PLACES = 3
 ABLATIONS = {
     "Everything": (),
     "Without structure": ("structure",),
@@ -75,32 +79,30 @@ class _AutoScraper(AutoScraper):
 
 
 def by_autoscraper(site: RealSite) -> Reader:
-    """It is shown five labelled pairs of a known product, which is more than Stocktake gets."""
-    place = next(place for place, row in enumerate(site.gold) if row["in_kb"] and row["pairs"])
-    names, values = zip(*site.gold[place]["pairs"][:5], strict=True)
+    """It is shown three labelled pairs of a known product, and keeps the two rules that read that page best."""
+    place = next(place for place, row in enumerate(site.gold) if row["in_kb"] and len(row["pairs"]) > 2)
+    example, labelled = site.gold[place]["pairs"], Document(site.pages[place])
     scraper = _AutoScraper()
-    wanted = {"name": [*names, *(f"{name}:" for name in names)], "value": list(values)}
-    scraper.build(html=Document(site.pages[place]).html, wanted_dict=wanted)
+    soup = scraper._get_soup(html=labelled.html)
+    rules: dict[str, list[dict]] = {"name": [], "value": []}
+    for name, value in example[:3]:
+        for part, texts in (("name", (name, f"{name}:")), ("value", (value,))):
+            # What `build` does, for the first few places only: it takes many minutes over a large page.
+            wanted = {normalize(text) for text in texts}
+            holders = [node.parent for node in soup.find_all(string=True) if node.strip() in wanted]
+            for holder in holders[:_PLACES]:
+                if any(scraper._child_has_text(holder, text, "", 1.0) for text in wanted):
+                    rules[part].append(scraper._build_stack(holder, ""))
 
-    def read(document: Document) -> Pairs:
-        found = scraper.get_result_similar(html=document.html, group_by_alias=True, keep_order=True, keep_blank=True)
-        columns = ([text or "" for text in found.get(alias, [])] for alias in wanted)
-        return [pair for pair in zip(*columns, strict=False) if all(pair)]
+    def column(rule: dict, page: object) -> list[str]:
+        return [item.text or "" for item in scraper._get_result_with_stack(rule, page, "", 1.0, keep_blank=True)]
 
-    # Each example gives a rule. Like a user, keep the two that together read the example page best.
-    scraper.stack_list = _best_two(scraper, site.gold[place], Document(site.pages[place]))
-    return read
+    def pairs(both: tuple[dict, dict], page: object) -> Pairs:
+        return [pair for pair in zip(*(column(rule, page) for rule in both), strict=False) if all(pair)]
 
-
-def _best_two(scraper: AutoScraper, row: dict, document: Document) -> list[dict]:
-    results = scraper.get_result_similar(html=document.html, grouped=True, keep_blank=True)
-    names, values = ([rule for rule in scraper.stack_list if rule["alias"] == alias] for alias in ("name", "value"))
-
-    def f1(rules: list[dict]) -> float:
-        columns = ([text or "" for text in results.get(rule["stack_id"], [])] for rule in rules)
-        return tally([({"pairs": row["pairs"]}, zip(*columns, strict=False))]).f1
-
-    return max(([name, value] for name in names for value in values), key=f1, default=[])
+    candidates = product(*({rule["hash"]: rule for rule in found}.values() for found in rules.values()))
+    best = max(candidates, key=lambda both: tally([({"pairs": example}, pairs(both, soup))]).f1, default=None)
+    return lambda document: pairs(best, scraper._get_soup(html=document.html)) if best else []
 
 
 def unseen(site: RealSite, count: int | None = None) -> list[tuple[dict, Document]]:
@@ -120,16 +122,30 @@ def line(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def accuracy(sites: list[RealSite], kept_in: Path) -> None:
-    table(["Site", "Pairs", "With a knowledge base", "With none", "Table parser", "autoscraper"])
-    totals = [Tally()] * 4
+def compare(sites: list[RealSite], titles: list[str], measure: Callable[[RealSite], list[Tally]]) -> None:
+    table(["Site", "Pairs", *titles])
+    totals = [Tally()] * len(titles)
     for site in sites:
-        pages = unseen(site)
-        readers = (by_rules(site.rules(kept_in)), by_rules(site.rules(kept_in, with_knowledge=False)), by_table_parser)
-        tallies = [*(score(read, pages) for read in readers), score(by_autoscraper(site), pages[:SOME_PAGES])]
+        tallies = measure(site)
         totals = [total + found for total, found in zip(totals, tallies, strict=True)]
         line(site.name, f"{tallies[0].right + tallies[0].missed:,}", *tallies)
     line("All", f"{totals[0].right + totals[0].missed:,}", *totals)
+
+
+def accuracy(sites: list[RealSite], kept_in: Path) -> None:
+    def measure(site: RealSite) -> list[Tally]:
+        pages = unseen(site)
+        return [score(by_rules(site.rules(kept_in, with_knowledge)), pages) for with_knowledge in (True, False)]
+
+    compare(sites, ["With a knowledge base", "With none"], measure)
+
+
+def peers(sites: list[RealSite], _: Path) -> None:
+    def measure(site: RealSite) -> list[Tally]:
+        pages = unseen(site)
+        return [score(by_table_parser, pages), score(by_autoscraper(site), pages[:SOME_PAGES])]
+
+    compare(sites, ["Table parser", "autoscraper"], measure)
 
 
 def edits(sites: list[RealSite], kept_in: Path) -> None:
@@ -167,15 +183,12 @@ def parts(sites: list[RealSite], _: Path) -> None:
 
 
 def cost(sites: list[RealSite], kept_in: Path) -> None:
-    table(["Site", "Pages", "Seconds", "CPU seconds", "Peak MB", "autoscraper's CPU seconds"])
+    table(["Site", "Pages", "Seconds", "CPU seconds", "Peak MB"])
     for site in sites:
         with tempfile.TemporaryDirectory() as folder:
             command = ["induce", staged(site, Path(folder)), "--kb", site.folder / "kb.jsonl"]
             seconds, cpu, memory = watch([*command, "--out", kept_in / f"{site.name}.json"])
-        started = time.process_time()
-        by_autoscraper(site)
-        peer = time.process_time() - started
-        line(site.name, len(site.gold), f"{seconds:.1f}", f"{cpu:.1f}", f"{memory / 1e6:.0f}", f"{peer:.1f}")
+        line(site.name, len(site.gold), f"{seconds:.1f}", f"{cpu:.1f}", f"{memory / 1e6:.0f}")
 
 
 def staged(site: RealSite, folder: Path) -> Path:
@@ -211,7 +224,7 @@ def watch(arguments: list[object]) -> tuple[float, float, int]:
 
 
 def main() -> None:
-    known = {part.__name__: part for part in (cost, accuracy, edits, parts)}
+    known = {part.__name__: part for part in (cost, accuracy, peers, edits, parts)}
     parser = site_arguments(__doc__)
     parser.add_argument("part", nargs="*", help="all of them, unless some are named")
     options = parser.parse_args()
