@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 CONCURRENCY = 16
-PAGES = {"demo": 10_000, "mirror": 2000}
+PAGES = {"demo": 10_000, "mirror": 5000}
 DISTINCT, SAMPLE = 200, 40
 MIRROR = Path(__file__).resolve().parents[2] / "shared/data/shops/atsurgical.tar.xz"
 

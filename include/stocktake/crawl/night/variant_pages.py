@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
+from stocktake.crawl.night.head import may_link_to_own_name
 from stocktake.crawl.night.ledger import Ledger, Product, key_of
 from stocktake.crawl.night.pages import Pages, Visit
 from stocktake.crawl.night.rounds import in_parallel
@@ -24,7 +25,7 @@ def has_variant_pages(ledger: Ledger) -> bool:
 
 
 def find_variant_pages(ledger: Ledger, pages: Pages, expected: bool) -> None:
-    """Searching a page means parsing it, so unless they are expected, a sample shows whether the shop has any."""
+    """Searching a page may mean parsing it, so unless they are expected, a sample shows whether the shop has any."""
     if not expected:
         step = ledger.count(_UNSEARCHED) // _SAMPLE + 1
         _search(ledger, pages, f"{_UNSEARCHED} AND number * 2654435761 % 4294967291 % {step} = 0")  # Scattered evenly.
@@ -72,7 +73,7 @@ def _links(page: Page) -> list[str]:
     from stocktake.extract.variants.linked import variant_links
 
     try:
-        return variant_links(Document(page))
+        return variant_links(Document(page)) if may_link_to_own_name(page.body) else []
     except PageError:
         return []
 
