@@ -5,6 +5,7 @@ import json
 import pytest
 
 from stocktake.crawl.discovery.bandit import EpsilonGreedy
+from stocktake.crawl.discovery.territory import Territory
 from stocktake.errors import StocktakeError
 from tests.discovery.simulated import Shop
 
@@ -148,3 +149,20 @@ def test_unreadable_memory_is_forgotten(memory):
 def test_epsilon_greedy_finds_the_products_too():
     shop = Shop(size=30)
     assert shop.found(shop.discover(policy=EpsilonGreedy())) == shop.expected()
+
+
+@pytest.mark.parametrize(
+    ("links", "left_out"),
+    [
+        (["/de/", "/fr-ca", "/lamps"], ["/de/x", "/fr-ca/x"]),
+        (["/de/", "/en/", "/en/lamps", "/en/rugs"], ["/de/x"]),
+        (["/it/", "/lamps"], []),
+        (["/it/", "/de/"], ["/de/x", "/it/x"]),
+    ],
+)
+def test_the_crawl_keeps_to_the_homepages_language(links, left_out):
+    origin = "https://shop.example"
+    territory = Territory(origin + "/")
+    territory.leave_out(origin + "/", [], [origin + link for link in links])
+    paths = ["/de/x", "/en/x", "/fr-ca/x", "/it/x", "/x"]
+    assert [path for path in paths if not territory.holds(origin + path)] == left_out

@@ -9,6 +9,7 @@ from stocktake.crawl.urls.languages import is_language_folder, is_switch
 from stocktake.crawl.urls.normal import name_of, page_key, split_url
 
 _FEWEST_OWN_LINKS = 3
+_ALSO_DEPARTMENTS = frozenset({"it", "hr"})  # Taken for languages only beside another.
 
 
 class Territory:
@@ -26,6 +27,8 @@ class Territory:
         own, linked = split_url(homepage), [split_url(link) for link in links]
         alternates = [parts for parts in map(split_url, translations) if page_key(parts.origin) == page_key(own.origin)]
         switches = [parts for parts in linked if is_language_folder(parts.path)]
+        if all(parts.path.strip("/") in _ALSO_DEPARTMENTS for parts in switches):
+            switches = []
         # The language that the homepage is in is the one that its other links keep to.
         for folder in {_folder(parts.url) for parts in (*alternates, *switches)} - {""}:
             inside = sum((parts.path + "/").startswith(folder) for parts in linked)
