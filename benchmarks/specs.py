@@ -20,12 +20,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 import psutil
 from autoscraper import AutoScraper
 from autoscraper.utils import normalize
+from bs4 import Tag
 
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
 from benchmarks.spec_scores import Pairs, Tally, pairs_of, tally
@@ -44,7 +45,7 @@ Reader = Callable[[Document], Pairs]
 
 SOME_PAGES = 6  # Of each site, for autoscraper and for each edit: both are slow.
 EDIT_SEEDS = (0, 1)
-_PLACES = 3
+_PLACES = 8
 ABLATIONS = {
     "Everything": (),
     "Without structure": ("structure",),
@@ -73,9 +74,10 @@ def by_table_parser(document: Document) -> Pairs:
 
 class _AutoScraper(AutoScraper):
     @staticmethod
-    def _get_valid_attrs(item: object) -> dict:
+    def _get_valid_attrs(item: Tag) -> dict:
         """It writes an absent attribute as "", which Beautiful Soup no longer takes to mean that."""
-        return {name: value or None for name, value in AutoScraper._get_valid_attrs(item).items()}
+        written = AutoScraper._get_valid_attrs(item).items()
+        return {name: value or None for name, value in written if value or not item.has_attr(name)}
 
 
 def by_autoscraper(site: RealSite) -> Reader:
@@ -89,8 +91,8 @@ def by_autoscraper(site: RealSite) -> Reader:
         for part, texts in (("name", (name, f"{name}:")), ("value", (value,))):
             # What `build` does, for the first few places only: it takes many minutes over a large page.
             wanted = {normalize(text) for text in texts}
-            holders = [node.parent for node in soup.find_all(string=True) if node.strip() in wanted]
-            for holder in holders[:_PLACES]:
+            starts = [node for node in soup.find_all(string=True) if _begins_any(node.strip(), wanted)]
+            for holder in (parent for node in starts[:_PLACES] for parent in islice(node.parents, 4)):
                 if any(scraper._child_has_text(holder, text, "", 1.0) for text in wanted):
                     rules[part].append(scraper._build_stack(holder, ""))
 
@@ -103,6 +105,10 @@ def by_autoscraper(site: RealSite) -> Reader:
     candidates = product(*({rule["hash"]: rule for rule in found}.values() for found in rules.values()))
     best = max(candidates, key=lambda both: tally([({"pairs": example}, pairs(both, soup))]).f1, default=None)
     return lambda document: pairs(best, scraper._get_soup(html=document.html)) if best else []
+
+
+def _begins_any(words: str, texts: set[str]) -> bool:
+    return any(len(words) >= min(4, len(text)) and text.startswith(normalize(words)) for text in texts)
 
 
 def unseen(site: RealSite, count: int | None = None) -> list[tuple[dict, Document]]:
