@@ -148,6 +148,7 @@ def test_agreement_raises_confidence():
         (BUY, None, "InStock"),
         ('<input type="image" src="/addtocart.gif">', None, "InStock"),
         ("", None, None),
+        ("<p>+ £4.00 delivery</p>", None, "InStock"),
         ("<button disabled>Add to cart</button>", None, None),
         ("<p>Sold out</p><button disabled>Add to cart</button>", None, "OutOfStock"),
         ("<button disabled>Sold out</button>", "InStock", "OutOfStock"),

@@ -26,6 +26,7 @@ def read(field, html, *selectors):
         ("currency", "<p>5 zł</p>", "PLN"),
         ("sku", "<p>Item # 41-B</p>", "41-B"),
         ("sku", "<p>SKU-12</p>", "SKU-12"),
+        ("sku", f"<p>{'a-long-slug-' * 7}1</p>", f"{'a-long-slug-' * 7}1"),
         ("brand", "<p>Brand New Day</p>", "Brand New Day"),
         ("brand", '<img alt="Acme">', "Acme"),
         ("gtin", "<p>EAN: 4006381333932</p>", None),

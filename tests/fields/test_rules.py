@@ -6,6 +6,7 @@ from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
 from stocktake.induce.fields.anchors import is_generated
 from stocktake.induce.fields.rules import induce_field_rules, rules_for_examples
+from stocktake.page.document import Document
 from stocktake.rules.model import RuleSet
 from tests.fields.pages import BUY, json_ld, page, teasers
 
@@ -72,6 +73,34 @@ def test_markup_that_is_stale_on_some_pages_does_not_become_the_rule():
     pages = [product(n, "sale", f"{n + 1}000") if n == 38 else product(n, stated=f"{n}099.50") for n in range(1, 61)]
     rules = induce_field_rules(pages[:4], pages)
     assert read(rules, product(70, "sale", "71000")).price == Decimal("70099.50")
+
+
+@pytest.mark.parametrize("line", ["<p>{}</p>", "<p><b>Availability:</b> {}</p>", '<p aria-label="{0}">{0}</p>'])
+@pytest.mark.parametrize("words", ["In stock", "Only 3 left in stock", "Ships in 2 days"])
+def test_a_stock_rule_does_not_hang_on_the_words_that_it_reads(line, words):
+    def lamp(n, said, buy):
+        return page(f'<p class="price">£{n}.00</p>{line.format(said)}{buy}', name=f"Lamp {n}", after=teasers())
+
+    pages = [lamp(n, words, BUY) for n in range(1, 7)]
+    rules = induce_field_rules(pages, pages)
+    assert read(rules, lamp(9, words, BUY)).availability == "InStock"
+    assert read(rules, lamp(9, "Out of stock", "")).availability == "OutOfStock"
+
+
+def test_a_few_pages_with_a_badge_in_the_heading_refine_the_name_rule():
+    def lamp(n):
+        html = product(n).html
+        badged = html.replace("</h1>", " <b>Refurbished</b></h1>") if n % 25 == 0 else html
+        return Document.from_html(badged, f"https://shop.example/p/{n}")
+
+    pages = [lamp(n) for n in range(1, 61)]
+    assert read(induce_field_rules(pages[:4], pages), lamp(75)).name == "Lamp 75"
+
+
+def test_a_sites_currency_overrules_a_guess_at_the_dollar():
+    pages = [page(f'<p class="price">${n}.00</p>{BUY}', name=f"Lamp {n}") for n in range(1, 17)]
+    rules = RuleSet(tuple(induce_field_rules(pages, pages)))
+    assert [Extractor(rules, pin).extract(pages[0].page).currency for pin in (None, "CAD")] == ["USD", "CAD"]
 
 
 def test_no_pages_give_no_rules():

@@ -6,6 +6,8 @@ from stocktake.induce.fields.judge import judge_fields
 from stocktake.page.document import Document
 from tests.fields.traps import TRAPS
 
+ONLY_BY_LOOKS = ["thumbnails first"]
+
 
 def faults(document, expected):
     record = judge_fields(document)
@@ -14,12 +16,13 @@ def faults(document, expected):
     return {name: (value, wanted[name]) for name, value in found.items() if value != wanted[name]}
 
 
-@pytest.mark.parametrize("trap", TRAPS.values(), ids=TRAPS)
-def test_without_a_browser(trap):
+@pytest.mark.parametrize("name", [name for name in TRAPS if name not in ONLY_BY_LOOKS])
+def test_without_a_browser(name):
+    trap = TRAPS[name]
     assert faults(Document.from_html(trap.html, trap.url), trap.expected) == {}
 
 
-@pytest.mark.parametrize("name", list(TRAPS)[::8])
+@pytest.mark.parametrize("name", sorted({*list(TRAPS)[::8], *ONLY_BY_LOOKS}))
 def test_rendered(name, renderer):
     document = Document.from_html(TRAPS[name].html, TRAPS[name].url)
     renderer.render(document)

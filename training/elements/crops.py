@@ -70,11 +70,13 @@ def _crop(screenshot: Image.Image, box: Box | None) -> np.ndarray:
 def _hits(kind: str, tables: list[Table]) -> str:
     """On how many real pages of shops held out the best-scored element is a right one."""
     own, hits = [table for table in tables if table.kind == kind], []
+    used: set[str] = set()
     for fold in range(FOLDS):
         forest = fit_trees(kind, own[0].names, *stacked([table for table in own if fold_of(table.site) != fold]))
+        used.update(forest["features"])
         trees = model.Classifier({"format": model.FORMAT, "classes": {kind: forest}})
         for table in own:
             if fold_of(table.site) == fold and table.collection != "generated" and 1 in table.labels:
                 rows = [dict(zip(table.names, row, strict=True)) for row in table.features]
                 hits.append(table.labels[np.argmax(trees.log_odds(kind, rows))] != 0)
-    return f"{sum(hits)} of {len(hits)}"
+    return f"{sum(hits)} of {len(hits)} ({len(used & set(_NAMES))} crop inputs used)"

@@ -6,6 +6,9 @@ import re
 from functools import cache
 
 _NO = r"(?:\s*#|[ .-]*(?:number|num|no|nr|n[°º]|id|code)\b\.?)"
+_DELIVERY = (
+    r"shipping|delivery|postage|versand\w*|livraison|envío|frete|spedizione|verzend\w+|dostawa|доставка|送料|运费"
+)
 # Patterns are matched without regard to case. Line breaks in them are only layout.
 _WORDS = {
     "sku": rf"""(?:product |item |store |our )?sku{_NO}?|(?:item|product|prod\.?|article|art\.?|stock
@@ -56,14 +59,15 @@ _WORDS = {
         |orders?|coupon|gift|subtotal|total|cart|deposit|payments? of|instal+ments?|raten|parcelas|cuotas
         |sparen?|ersparnis|rabatt|versand(?:kosten)?|économi\w+|livraison|dont|ahorr\w+|envío|descuento
         |econom\w+|frete|desconto|risparmi\w*|spedizione|bespaar|korting|verzend\w+|oszczędzasz|dostawa|ušetříte
-        |doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)|\d ?x(?: de)?|每期|分期|積點|积分
+        |doprava|экономия|скидка|выгода|доставка|tiết kiệm|giảm|trả góp)|\d ?x(?: de)?\W*$|每期|分期|積點|积分
         |ポイント|적립|cashback|送料|运费|节省|배송비|会员价|會員價|会員価格
         |\b(?:(?:for )?(?<!non-)members?|trade-in|(?<!& )(?<![au]nd )(?:used|refurbished|gebraucht)
         |(?:unit|per \w+) price(?= per)|price per (?:kg|lit|100)|grundpreis|pfand|prix au (?:kilo|kg|litre)
         |frais de port|najniższa cena|lowest price (?:in|of|during)|niedrigster|prezzo più basso)
         |\b30 (?:dni|days|tage\w*|giorni|jours|días|dagen|dní)|\d ?(?:kg|g|l|ml|m)\b ?=""",
-    "charge": r"""(?:shipping|delivery|postage|versand\w*|livraison|envío|frete|spedizione|verzend\w+|dostawa|доставка
-        |送料|运费|orders?|save)(?: \w+){0,2} (?:from|over|above|ab|dès|desde|acima de|da|vanaf|od|от|up to)\W*$""",
+    "delivery": _DELIVERY,
+    "charge": rf"""(?:{_DELIVERY}|orders?|save)(?: \w+){{0,2}} (?:from|over|above|ab|dès|desde|acima de|da|vanaf
+        |od|от|up to)\W*$""",
     "now": r"""now(?: only)?|sale(?: price)?|special price|our price|jetzt(?: nur)?|nur|maintenant|ahora|por
         |ora|nu|teraz""",
     "monthly": r"""(?:/|per |a |pro |par |al |por |в )\s?(?:mo|mth|month|monat|mois|m[eê]s|mese|maand|мес|месяц

@@ -6,6 +6,16 @@ from tests.fields.traps.lamp import NAME, PRICE, script, trap
 NAMES_AND_CODES = {
     "a badge in the heading": trap(heading=f"<h1><span class='badge'>New</span> {NAME}</h1>"),
     "a code in the heading": trap(heading=f"<h1>{NAME} <small>SKU: H-1</small></h1>", sku="H-1"),
+    "a part number after the name": trap(
+        heading=f"<h1><span>{NAME}</span> <b>- H1</b></h1>",
+        title=f"{NAME} - H1",
+        head=f"<meta property='og:title' content='{NAME}'>",
+    ),
+    "a short description under its title": trap(
+        after="<div><h2>Product Description</h2><div><div>12 W LED, 3 levels, 800 lm, USB port, 2 m cable, E27 socket, "
+        "steel base, felt pad</div></div></div>",
+        description="12 W LED, 3 levels, 800 lm, USB port, 2 m cable, E27 socket, steel base, felt pad",
+    ),
     "a hidden preface": trap(heading=f"<h1><span hidden>Details about</span>{NAME}</h1>", title="Lumen Yard"),
     "a line break": trap(heading="<h1>Halden<br>Desk Lamp</h1>"),
     "a soft hyphen": trap(heading="<h1>Hal&shy;den Desk&nbsp;Lamp</h1>"),

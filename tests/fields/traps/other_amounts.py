@@ -7,6 +7,7 @@ OTHER_AMOUNTS = {
     "basket total": trap(before='<div><a href="/basket">Basket: 2 items <b class="price">£112.00</b></a></div>'),
     "basket total, plain price": trap("<p>£59.00</p>", before='<div id="minicart"><p class="price">£12.00</p></div>'),
     "threshold in large type": trap('<h2 style="font-size:30px">Free delivery on orders over £100</h2><p>£59.00</p>'),
+    "a size before the price": trap("<p>0.18</p><p>60 x 30 cm <b>£59.00</b></p><p>£4.00 sample</p>"),
     "coupon": trap(f'<p class="promo">Get £10 off with code LAMP10</p>{PRICE}'),
     "price with a coupon": trap(f"{PRICE}<p><b class='price'>£53.10</b> with code LAMP10</p>"),
     "members' price": trap(

@@ -9,6 +9,9 @@ def stock(shown, availability, buy=BUY, **more):
 
 
 STOCK = {
+    "a scripted picture as the control": stock(
+        "", "InStock", buy="<a href='javascript:addToCart(5)'><img src='/b.gif' width='90' height='20'></a>"
+    ),
     "a question": stock("<p><a href='/faq'>Out of stock? Ask us</a></p>", "InStock"),
     "a store has none": stock("<p>In stock online</p><p>Out of stock in your store</p>", "InStock"),
     "store first": stock("<p>Not available in stores</p>", "InStock"),

@@ -10,7 +10,7 @@ from stocktake.errors import PageError
 from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, LxmlTree, Node, Tree, collapse, parse_lxml
 from stocktake.values.labels import is_placeholder, label, words
 
-_MAX_CODE_LENGTH = 64
+_MAX_CODE, _MAX_SPACED_CODE = 120, 64
 _CUT_NAME = 20  # Letters. A shorter beginning of the name is more likely its category.
 _NOT_LETTER = re.compile(r"[\W_]+")
 _TAG = re.compile(r"</?(?:p|br|div|span|b|i|em|strong|ul|ol|li|a|h\d|table|sup|font|img|meta)\b[^<>]*>", re.IGNORECASE)
@@ -53,7 +53,8 @@ def unlabelled(field: str, text: str) -> str | None:
     text = text.strip(" :：|,;〉】）")
     if text.count("(") != text.count(")") or (text[:1], text[-1:]) == ("(", ")"):
         text = text.strip("() ")
-    return None if is_placeholder(text) or len(text) > _MAX_CODE_LENGTH or "://" in text else text
+    is_prose = len(text) > (_MAX_SPACED_CODE if " " in text else _MAX_CODE)
+    return None if is_placeholder(text) or is_prose or "://" in text else text
 
 
 def prose(tree: Tree, parts: Iterable[Node | str]) -> str:

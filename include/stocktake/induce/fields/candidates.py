@@ -17,7 +17,7 @@ from stocktake.values.prices import Amount, find_amounts, find_sign
 
 _DIGIT = re.compile(r"\d")
 _BARE_PRICE = re.compile(
-    r"(\D{0,24})\d[\d ,.']*[.,](?:\d\d|-)(?:\W{0,3}|\W?[^\x00-\x7f]{1,3})"
+    r"(\D{0,24})\d[\d ,.']*[.,](?:\d\d|-)[ *]*(?:[\u0400-\u1fff\u3040-\ud7ff]{1,3})?"
 )  # With no unit, as in 1.40 V.
 _MAX_PRICE_TEXT = 120
 _MAX_FRAGMENTS = 40  # Characters in an element that joins a sign, a whole number and cents.
@@ -116,7 +116,8 @@ def trails(marks: Landmarks) -> list[Part]:
 def blocks(marks: Landmarks) -> list[Part]:
     """Stretches of text that could be a description or a specification."""
     sized = (part for part in _merged(marks.outline) if 20 < part.chars < 30_000 and part.link_chars < 0.5 * part.chars)
-    apart = (part for part in sized if not part.holds(marks.anchor) and part.tag not in ("tr", "li", "dd", "tbody"))
+    apart = (part for part in sized if not part.holds(marks.anchor) and not part.inherited & HINT["h1"])
+    apart = (part for part in apart if part.tag not in ("tr", "li", "dd", "tbody"))
     named = any_of("description", "spec")
     plausible = (part for part in apart if part.chars > 80 or part.near_hints & named or part.tag in ("p", "table"))
     return sorted(plausible, key=lambda part: (not part.hints & named, marks.remoteness(part)))[:120]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rapidfuzz import fuzz
 
 from stocktake.extract.markup.claims import Claim, Place
@@ -10,9 +12,13 @@ from stocktake.induce.fields.evidence import Evidence, Finding, probability
 from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.landmarks import Heading, folded
 from stocktake.induce.fields.outline import Part
+from stocktake.values.labels import words
 
 _NAME_AGREEMENT = 1.5
 _ENOUGH = -2.0
+_MOST_OF_HEADING = 0.75
+_NAMED = 2.0  # Few pages label a description, so the classifier is too unsure of one that is called so.
+_VAGUE_TITLE = re.compile("(?i)details|information|overview")
 _OPENING = 80  # Letters by which a description is recognised.
 
 
@@ -28,7 +34,7 @@ def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
         and not _is_slogan(evidence, ranked[0][1], claims)
     ):
         score, heading = ranked[0]
-        heading = _without_additions(heading, headings)
+        heading = _without_additions(heading, headings, {folded(claim.value) for claim in evidence.claims("name")})
         if value := evidence.read("name", _place(heading)):
             agreeing = [claim.place for claim in evidence.claims("name") if claim.value == value]
             places = [_place(other) for odds, other in ranked[1:3] if other.text == heading.text and odds > 0]
@@ -49,10 +55,15 @@ def _is_slogan(evidence: Evidence, heading: Heading, claims: list[Claim]) -> boo
     return heading.likeness < 0.8 and not set(folded(heading.text).split()) <= set(folded(claims[0].value).split())
 
 
-def _without_additions(heading: Heading, headings: list[Heading]) -> Heading:
-    """A heading's own text, where that alone is the page's title and its children add a badge or a preface."""
-    inner = (other for other in headings if other.own_text and heading.part.holds(other.part))
-    return next((other for other in inner if other.likeness > max(0.98, heading.likeness)), heading)
+def _without_additions(heading: Heading, headings: list[Heading], stated: set[str]) -> Heading:
+    """The part of a heading that alone is the page's title or the stated name. The rest is a badge, code or preface."""
+    for other in (other for other in headings if other is not heading and heading.part.holds(other.part)):
+        is_stated = folded(other.text) in stated and folded(heading.text) not in stated
+        if (other.own_text and other.likeness > max(0.98, heading.likeness)) or (
+            is_stated and len(other.text) > _MOST_OF_HEADING * len(heading.text)
+        ):
+            return other
+    return heading
 
 
 def _place(heading: Heading) -> Place:
@@ -85,7 +96,10 @@ def find_description(evidence: Evidence, log_odds: list[float], specification_od
     claims = [claim for claim in evidence.claims("description", social=False) if len(claim.value) > 20]
     blocks = evidence.elements.blocks
     scores = [
-        odds - 2 * probability(specification) + 2 * any(repeats(evidence, part, claim.value) for claim in claims[:2])
+        odds
+        + _NAMED * _is_called_description(evidence, part)
+        - 2 * probability(specification)
+        + 2 * any(repeats(evidence, part, claim.value) for claim in claims[:2])
         for part, odds, specification in zip(blocks, log_odds, specification_odds, strict=True)
     ]
     best = max(range(len(blocks)), key=scores.__getitem__, default=None)
@@ -95,6 +109,16 @@ def find_description(evidence: Evidence, log_odds: list[float], specification_od
             agreeing = [claim.place for claim in claims if claim.value == value]
             return Finding(value, "classifier", min(0.9, probability(scores[best])), [place, *agreeing])
     return _first(claims, 0.7) or _first([c for c in evidence.claims("description") if len(c.value) > 10], 0.4)
+
+
+def _is_called_description(evidence: Evidence, block: Part) -> bool:
+    """By its class or id, or by a heading above it that is not one tab among others."""
+    if block.hints & HINT["description"]:
+        return True
+    title = evidence.outline.piece_before(block.start)
+    if not title or title.owner.inherited & HINT["link"] or title.owner.near_hints & HINT["li"]:
+        return False
+    return bool(words("description").fullmatch(title.text.rstrip(" :："))) and not _VAGUE_TITLE.search(title.text)
 
 
 def _with_neighbours(block: Part) -> Place:

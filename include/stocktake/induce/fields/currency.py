@@ -36,7 +36,7 @@ def find_currency(evidence: Evidence, tag: PriceTag | None) -> Finding | None:
         return Finding(code, "classifier", 0.85, _as(code, shown))
     by_place = currency_on_page(sign, evidence.document, evidence.outline.tree)
     if by_place == currencies.code_in_place(sign, None, None) and (code := _implied_code(evidence, sign)):
-        return Finding(code, "classifier", 0.7, _as(code, shown))
+        return Finding(code, "classifier", 0.65, _as(code, shown))
     return Finding(by_place, "classifier", 0.6, shown) if by_place else None
 
 

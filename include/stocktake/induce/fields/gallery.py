@@ -11,6 +11,7 @@ from stocktake.induce.fields.outline import Part
 
 _AGREEMENT = 2.5
 _ENOUGH = -3.0
+_ICON = 1.5
 _TELLING_NAME = 12
 _MAX_GALLERY_CHARS = 400
 
@@ -25,9 +26,13 @@ def find_images(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]
     addresses = [evidence.read("images", place) or [] for place in places]
     rows = evidence.features("image")
     agrees = [_agreement(offered, claims, bool(row["is_tiny"])) for offered, row in zip(addresses, rows, strict=True)]
-    scores = [odds + _AGREEMENT * agreed for odds, agreed in zip(log_odds, agrees, strict=True)]
+    scores = [
+        odds + _AGREEMENT * agreed - _ICON * row["is_tiny"]
+        for odds, agreed, row in zip(log_odds, agrees, rows, strict=True)
+    ]
     best = max((place for place in range(len(pictures)) if addresses[place]), key=scores.__getitem__, default=None)
-    if best is None or scores[best] < (_ENOUGH if claims else 1.5 * _ENOUGH):
+    is_last_hope = best is not None and not claims and not (rows[best]["hint_popup"] or rows[best]["hint_footer"])
+    if best is None or scores[best] < (1.5 * _ENOUGH if is_last_hope else _ENOUGH):
         return _claimed(claims or evidence.state_claims("images") or _without_scripts(evidence))
     agreeing = [claim.place for claim in claims if claim.value[0] == addresses[best][0]]
     confidence = 0.95 if agrees[best] else min(0.85, probability(scores[best]))

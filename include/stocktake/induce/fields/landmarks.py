@@ -19,7 +19,7 @@ _NOT_WORD = re.compile(r"[\W_]+")
 _BUY_NAME = re.compile(
     r"(?i)add[-_ ]?(?:to|2)?[-_ ]?(?:cart|bag|basket)"
     r"|buy[-_]?(?:now|button|btn)|(?:btn"
-    r"|button)[-_]*(?:buy|cart)|cart[-_/]add"
+    r"|button)[-_]*(?:buy|cart)|cart[-_/]add|\bbuy\w*\("
 )
 _MAX_NAME = 300
 _MAX_BUTTON = 60
@@ -179,6 +179,8 @@ class Landmarks:
         names = " ".join(
             source.get(name) or "" for source in (element, *pictures) for name in ("id", "class", "name", "src")
         )
+        link = element.get("href") or ""
+        names += f" {element.get('onclick', '')[:_MAX_BUTTON]} {link[:_MAX_BUTTON] * link.startswith('javascript')}"
         if part.tag != "a" and element.get("type") == "submit":
             names += "".join(up.element.get("action") or "" for up in part.lineage(6) if up.tag == "form")
         return bool(_BUY_NAME.search(names)) and not re.search("(?i)wish|compare|favou?rit", names)

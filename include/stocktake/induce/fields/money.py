@@ -8,6 +8,7 @@ from stocktake.extract.markup.claims import Claim, Place
 from stocktake.induce.fields.candidates import PriceTag
 from stocktake.induce.fields.currency import find_currency
 from stocktake.induce.fields.evidence import Evidence, Finding, probability
+from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.unwritten import price_outside_text
 from stocktake.rules.model import Option
 from stocktake.values.prices import decimal_mark_of
@@ -42,7 +43,10 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
         agrees = tags[best].amount.value in claimed
         is_stale = any(old and other.amount.value in claimed for other, old in zip(tags, former, strict=True))
         needed = _ENOUGH if agrees or is_stale or not stated else _OVERRULES_MARKUP
-        tag = tags[best] if scores[best] >= needed else None
+        is_bare_number = (
+            stated and not agrees and not tags[best].amount.sign and not tags[best].part.near_hints & HINT["price"]
+        )
+        tag = tags[best] if scores[best] >= needed and not is_bare_number else None
     price: Finding | None
     if tag:
         tag = _low_end(evidence, tag)

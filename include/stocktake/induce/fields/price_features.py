@@ -24,6 +24,7 @@ _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 # A reduction for one way of paying, or for a larger order, leaves the price as it is.
 _FOR_SOME = re.compile(r"(?i)boleto|\bpix\b|vista|subscri|coupon|\bcode\b|member|club|\beach\b|\bbuy \d|\d\+|\bor more")
 _ADJUSTMENT = re.compile(r"(?i)^[+−-]$|^\D{0,8}[2-9] (?:for|für|pour|voor) $")  # Or the price of several.
+_FROM = re.compile("from|ab|da|dès|desde|от")
 _IN_SCRIPT = re.compile(r"rice\w{0,8}[\"'\\]*\s*[:=][\s\"'\\\[$£€]*(\d+(?:\.\d+)?)")
 
 
@@ -86,7 +87,7 @@ def _text_before(marks: Landmarks, tag: PriceTag, previous: PriceTag | None) -> 
         if marks.anchor.holds(piece.owner) or tag.part.shared_with(piece.owner).chars >= _LABEL_BOX:
             break
         start = max(limit, piece.start)
-        if any(map(str.isalpha, piece.text)):
+        if any(map(str.isalpha, piece.text)) and not _FROM.fullmatch(piece.text):
             break
     return outline.text[start : tag.start] + own
 

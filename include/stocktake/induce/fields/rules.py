@@ -18,6 +18,7 @@ from stocktake.induce.fields.judge import Findings, findings_of
 from stocktake.induce.fields.voting import Candidate, Election, Vote
 from stocktake.page.document import Document
 from stocktake.record import SCALAR_FIELDS
+from stocktake.rules.items import is_node
 from stocktake.rules.model import Option, Rule
 from stocktake.values.availability import UNAVAILABLE
 
@@ -92,16 +93,36 @@ def _judge(documents: Sequence[Document]) -> Judged:
 
 
 def _odd_pages(documents: Sequence[Document], essential: dict[str, tuple[Election, list[Candidate]]]) -> list[Document]:
-    """Pages of another template or in another state: a field's first rule finds nothing, or its rules disagree."""
-    kinds: dict[tuple[tuple[bool, bool], ...], list[Document]] = {}
+    """Pages of another template or in another state.
+
+    A field's first rule finds nothing there, or an element built as on no voting page, or its rules disagree.
+    """
+    elected = [
+        (chosen, {_build(chosen[0], v.document) for v in election.votes})
+        for election, chosen in essential.values()
+        if chosen
+    ]
+    kinds: dict[tuple[tuple[bool, ...], ...], list[Document]] = {}
     for document in documents:
-        given = [[rule.value(document) for rule in chosen] for _, chosen in essential.values() if chosen]
-        oddities = tuple((values[0] is None, len(set(values) - {None}) > 1) for values in given)
+        oddities = tuple(
+            (
+                chosen[0].value(document) is None,
+                _build(chosen[0], document) not in builds,
+                len({rule.value(document) for rule in chosen} - {None}) > 1,
+            )
+            for chosen, builds in elected
+        )
         if any(map(any, oddities)):
             kinds.setdefault(oddities, []).append(document)
     return [page for alike in kinds.values() for page in _spread(alike, max(2, _ODD_PAGES // len(kinds)))][
         : 2 * _ODD_PAGES
     ]
+
+
+def _build(rule: Candidate, document: Document) -> frozenset[str]:
+    """The tags inside the first element that a rule selects."""
+    nodes = [match.item for match in rule.matches(document)[:1] if is_node(match.item)]
+    return frozenset(document.tree.tag(inner) for node in nodes for inner in document.tree.select(node, ".//*"))
 
 
 def _elect(target: str, judged: Judged) -> tuple[Election, list[Candidate]]:

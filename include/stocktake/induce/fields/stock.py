@@ -10,7 +10,9 @@ from stocktake.induce.fields.hints import HINT
 from stocktake.induce.fields.outline import Part
 from stocktake.induce.fields.statements import REACH, stock_statements
 from stocktake.values.availability import UNAVAILABLE
+from stocktake.values.labels import words
 
+_TERMS_REACH = 50
 _PROMISE = re.compile(r"(?!.*(?:stock|lager)).*(?:ship|dispatch|versand)")
 
 
@@ -62,25 +64,25 @@ def find_availability(evidence: Evidence, price: Part | None) -> Finding | None:
 
 def _is_promise(evidence: Evidence, claim: Claim) -> bool:
     """'Ships in 2 days' is often part of the template, and stays when the product is gone."""
-    part = evidence.outline.part_of[claim.place.element]
+    part = _part(evidence, claim)
     text = evidence.outline.text_of(part).lower()
     return claim.value == "InStock" and not part.near_hints & HINT["stock"] and bool(_PROMISE.match(text))
 
 
 def _is_beside_offer(evidence: Evidence, claim: Claim, price: Part | None) -> bool:
     """Only what is plainly shown with the price can overrule markup."""
-    assert claim.place.element is not None
-    part = evidence.outline.part_of[claim.place.element]
+    part = _part(evidence, claim)
     return not part.hidden and abs(part.start - (price or evidence.marks.anchor).start) < REACH * 0.6
 
 
 def _is_on_offer(evidence: Evidence, price: Part) -> bool:
-    """Weak signs, for a priced page whose buy control is missing: markup makes an offer, or a quantity is asked for."""
+    """Weak signs, for a priced page with no buy control: an offer in markup, a quantity field, delivery terms."""
     if evidence.marks.buy_controls:
         return False  # They are all disabled.
     around = evidence.outline.parts[max(0, price.index - 100) : price.index + 300]
     fields = (f"{part.element.get('name')} {part.element.get('id')}" for part in around if part.tag == "input")
-    return bool(evidence.claims("price")) or any(re.search("(?i)qty|quant", names) for names in fields)
+    has_terms = words("delivery").search(evidence.outline.text[price.stop : price.stop + _TERMS_REACH])
+    return bool(evidence.claims("price") or has_terms) or any(re.search("(?i)qty|quant", names) for names in fields)
 
 
 def _buy_control(evidence: Evidence) -> Claim | None:
@@ -95,6 +97,11 @@ def _buy_control(evidence: Evidence) -> Claim | None:
 
 def _is_stock_line(evidence: Evidence, claim: Claim, price: Part | None) -> bool:
     """Named for stock, or plainly shown between the price and the buy control."""
-    part = evidence.outline.part_of[claim.place.element]
+    part = _part(evidence, claim)
     is_between = price and price.index < part.index < evidence.marks.buy_controls[0].index
     return bool(part.near_hints & HINT["stock"] or (is_between and evidence.outline.is_styled))
+
+
+def _part(evidence: Evidence, claim: Claim) -> Part:
+    assert claim.place.element is not None
+    return evidence.outline.part_of[claim.place.element]

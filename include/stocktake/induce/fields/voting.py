@@ -24,6 +24,7 @@ from stocktake.rules.model import Option, Rule, Selector, xpath
 _MAX_RULES = 4
 _SEED_PAGES = 4
 _MAX_CANDIDATES = 120
+_MAX_RIVALS = 20
 _MAX_MATCHES = 40
 _READ_WHOLE = ("description", "breadcrumbs")  # Their readers join all that a rule selects.
 _COST_WEIGHT = 0.02  # A step up in cost must buy this share of the pages.
@@ -90,12 +91,24 @@ class Election:
         chosen: list[Candidate] = []
         open_votes = list(self.votes)
         while len(chosen) < _MAX_RULES:
-            seeds = [vote for vote in open_votes if vote.places and (not chosen or vote.weight >= _SURE)]
+            seeds = [vote for vote in open_votes if vote.places]
+            if chosen and (self._name != "images" or len(seeds) < 2):  # Every product has a picture, not a price.
+                seeds = [vote for vote in seeds if vote.weight >= _SURE]
             if not (best := self._best(self.candidates(seeds), open_votes)):
                 break
-            chosen.append(best)
+            chosen.append(best := self._challenged(best, open_votes))
             open_votes = [vote for vote in open_votes if best.value(vote.document) is None]
         return chosen
+
+    def _challenged(self, best: Candidate, votes: Sequence[Vote]) -> Candidate:
+        """The pages that it misreads may suggest a rule that is right on the others too."""
+        misread = [
+            v for v in votes if v.places and best.value(v.document) and not self._is_right(best.value(v.document), v)
+        ]
+        if self._name in (*_READ_WHOLE, "images") or not misread:
+            return best
+        rivals = sorted([best, *self.candidates(misread)[:_MAX_RIVALS]], key=lambda candidate: candidate.cost)
+        return self._best(rivals, votes) or best
 
     def with_exception(self, chosen: list[Candidate], is_state: Callable[[Any, Vote], bool]) -> list[Candidate]:
         """Puts a rule first for pages in another state, such as on sale. It must spoil no other page."""
