@@ -86,5 +86,5 @@ def test_history_and_changes_equal_the_shops_own_records(tmp_path):
             nights.home, "SELECT status FROM runs WHERE site = 'wren' AND day = ?", nights.day - timedelta(days=2)
         )
         assert outage == [("failed",)]
-        matched = query(nights.home, "SELECT count(*) FROM matches")[0][0]
+        matched = query(nights.home, "SELECT count(*) FROM matches WHERE site = 'lark'")[0][0]
         assert matched == len({p.model for p in lark.products} & {p.model for p in wren.products}) > 0

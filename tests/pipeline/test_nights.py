@@ -15,13 +15,13 @@ def test_rules_are_induced_then_reused_then_repaired(shop, nights, monkeypatch, 
     assert "knowledge-base products" in first.details["figures"]["evidence"]
     nights.assert_right()
 
-    shop.products[3].reprice("77.70")
+    shop.products[3].reprice("77.70")  # Three other pages show it as a related product.
     with monkeypatch.context() as patch, duckdb.connect(nights.home / "catalog.duckdb", read_only=True) as analyst:
         patch.setenv("STOCKTAKE_CHROMIUM", "no-such-browser")
         assert nights.next() == 0
         assert analyst.sql("SELECT count(*) FROM products").fetchall() == [(40,)]
     assert (nights.last.status, nights.last.rules_version) == ("passed", first.rules_version)
-    assert "39 pages are unchanged" in capsys.readouterr().err
+    assert "36 pages are unchanged" in capsys.readouterr().err
     nights.assert_right()
 
     shop.design = "modern"
