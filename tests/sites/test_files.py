@@ -77,3 +77,9 @@ def test_errors_name_the_file_and_the_key(tmp_path, text, message):
 )
 def test_a_bare_address_names_its_site(url, name):
     assert site_for_url(url).name == name
+
+
+def test_no_break_spaces_from_a_web_page_count_only_inside_values(tmp_path):
+    path = tmp_path / "a.yaml"
+    path.write_text("name:\xa0a\nsource: https://a.example/\ncrawl:\n\xa0\xa0headers:\xa0{A: b\xa0c}\n", "utf-8")
+    assert (load_site(path).name, load_site(path).crawl.headers) == ("a", {"A": "b\xa0c"})

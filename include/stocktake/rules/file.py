@@ -34,7 +34,7 @@ def load_rules(text: str | bytes, where: str = "the rule file") -> RuleSet:
         raise InputError(f"{where}: not valid JSON ({error})") from error
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
         raise InputError(f'{where}: not a Stocktake rule file (it lacks "format": "{FORMAT}")')
-    if (found := content.pop("format_version", None)) != FORMAT_VERSION:
+    if str(found := content.pop("format_version", None)) != str(FORMAT_VERSION):
         raise InputError(f"{where}: format_version is {found}, and this Stocktake reads {FORMAT_VERSION}; upgrade it")
     content.pop("version", None)
     try:

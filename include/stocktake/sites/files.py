@@ -18,6 +18,8 @@ from stocktake.errors import InputError
 from stocktake.sites.model import Site
 
 FORMAT_VERSION = 1
+# Text copied from a web page has no-break spaces in its indents and after its colons.
+_PASTED_SPACES = re.compile(r"^[ \xa0-]*(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -58,7 +60,7 @@ def load_site(path: Path) -> Site:
 def parse_site(content: bytes, where: str, folder: Path) -> Site:
     """`where` names the file in errors. Relative paths start from `folder`."""
     try:
-        data = yaml.load(_text(content), _Loader)
+        data = yaml.load(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), _text(content)), _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         hint = " (indent with spaces, not tabs)" if b"\t" in content else ""
