@@ -10,6 +10,7 @@ from lxml import etree
 from stocktake.page.document import Document
 
 _HOLDS_BLOCKS = ("body", "div", "section", "main", "td", "article")
+_INLINE = ("span", "a", "b", "i", "strong", "em", "br")
 _LOOKS_GENERATED = re.compile(r"^(css|sc|jsx)-.*|(?<=__)(?=\w*\d)\w{5}$|^(?=.*\d)(?=.*[A-Z])\w{5,8}$|^kXqPzT$")
 _BANNER = '<div class="promo"><p>Free gift this week</p><table><tr><td>Code</td><td>GIFT</td></tr></table></div>'
 
@@ -28,7 +29,7 @@ def _blocks(root, tags, rng, share):
 def insert_banners(root, rng):
     """At the top of the page, with a table of its own; and a line of text at the top of a fifth of the blocks."""
     for element in _blocks(root, ("div", "section"), rng, 0.2):
-        if len(element):
+        if any(child.tag not in _INLINE for child in element):  # Inside a value it would change what the page says.
             element.insert(0, etree.fromstring('<div class="notice">Order today and save</div>'))
     root.find("body").insert(0, etree.fromstring(_BANNER))
 

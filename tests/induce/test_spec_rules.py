@@ -126,3 +126,9 @@ def test_the_rule_file_in_the_manual_reads_a_page():
     manual = (Path(__file__).parents[2] / "docs/induction.md").read_text(encoding="utf-8")
     rules = load_rules(manual.partition("```json")[2].partition("```")[0]).rules
     assert pairs_of(extract(rules, document(UNSEEN, LAYOUTS["magento"](UNSEEN)))) == UNSEEN.pairs
+
+
+def test_a_table_pasted_into_one_page_gets_no_rule():
+    pasted = f'<div class="story"><h2>Parameters</h2><table>{each(TD, product(99).pairs * 2)}</table></div>'
+    pages = [document(p, LAYOUTS["flat-grid"](p) + pasted * (p.number == 3)) for p in map(product, range(20))]
+    assert pairs_of(extract(learn(pages).rules, pages[3])) == product(3).pairs

@@ -27,6 +27,7 @@ _WORTH_OF_COVERAGE = 4.0
 _DOUBT_OF_PROSE = 1.5
 _WORTH_OF_DOUBLING, _FULL_SHEET = 0.7, 32
 _MOST_COMPARED = 20
+_ENOUGH_TO_TELL_RARE = 20  # Pages.
 
 
 @dataclass
@@ -160,6 +161,8 @@ def _belongs_with(family: Family, lead: Family) -> bool:
         return True
     if in_area:
         return alike or (family.score >= _SURE - 1 and not family.constant)
+    if len(family.by_page) == 1 and len(lead.by_page) >= _ENOUGH_TO_TELL_RARE:
+        return False  # Pasted into one description, and no part of the template.
     if not family.constant and _continues_sheet(pairs) and not _restates(family, lead, together):
         return True
     if family.score < ACCEPTED or family.constant or _restates(family, lead, together):
