@@ -88,7 +88,7 @@ def read_mirror(shops: Path) -> tuple[list[tuple[Gold, Page]], Stylesheets]:
         if state and row["price"]:
             gold["availability"] = "InStock" if state[1] == b"instock" else "OutOfStock"
         picture = re.search(rb'data-large_image="([^"]+)', body)
-        gold["images"] = [_HOST + picture[1].decode()] if picture else []
+        gold["images"] = [_HOST + picture[1].decode()] if picture and b"placeholder" not in picture[1] else []
         labelled.append((gold, Page(row["path"], _HOST + row["path"], body)))
     return labelled, lambda url: files.get(unquote(urlsplit(url).path))
 
