@@ -17,11 +17,12 @@ from stocktake.errors import PageError
 from stocktake.page.document import Document
 from stocktake.record import Record
 
-STOCK = {"Red,S": ["R-S", "10.00"], "Red,M": ["R-M", "11.00"], "Blue,L": ["B-L", "12.00"]}
+LONG_SKU = "Clothing-Shirts-" * 4 + "B-L"
+STOCK = {"Red,S": ["R-S", "10.00"], "Red,M": ["R-M", "11.00"], "Blue,L": [LONG_SKU, "12.00"]}
 EXPECTED = [
     ({"Colour": "Red", "Size": "S"}, "R-S", "10.00"),
     ({"Colour": "Red", "Size": "M"}, "R-M", "11.00"),
-    ({"Colour": "Blue", "Size": "L"}, "B-L", "12.00"),
+    ({"Colour": "Blue", "Size": "L"}, LONG_SKU, "12.00"),
 ]
 
 

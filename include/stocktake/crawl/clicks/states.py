@@ -72,7 +72,7 @@ def state_of(options: dict[str, str], survey: Survey) -> State:
         options,
         survey.document.page,
         dict(_prices(survey, start, end)),
-        _shown_sku(lines),
+        _shown_sku([(part, text) for part, text in lines if len(text) < _STOCK_LINE or "\n" not in text]),
         next(filter(None, map(parse_availability, stocks)), None),
         can_buy,
         can_buy is False and bool(_NO_SUCH_THING.search(label)),
