@@ -27,6 +27,7 @@ BLOCK_TAGS = frozenset({
 })  # fmt: skip
 _HEAD_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title"})
 _TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)  # lxml.html's own calls Python for each element.
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
 _CONTROL_TO_SPACE = bytes.maketrans(_CONTROL_BYTES, b" " * len(_CONTROL_BYTES))
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
@@ -161,6 +162,7 @@ def has_controls(body: bytes) -> bool:
 
 def parse_lxml(html: str) -> HtmlElement:
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
+    parser.set_element_class_lookup(_ONE_CLASS)
     try:
         root = etree.fromstring(html.encode("utf-8", "replace").translate(_CONTROL_TO_SPACE), parser)
     except etree.XMLSyntaxError as error:
