@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,6 +15,7 @@ from stocktake.record import Spec, Variant
 
 if TYPE_CHECKING:
     from stocktake.page.page import Page
+    from stocktake.page.render import Stylesheets
     from stocktake.report.explain import Finding
     from stocktake.rules.model import RuleSet
     from stocktake.sites.model import Site
@@ -34,11 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.crawl.night.stylesheets import stylesheet_source
     from stocktake.page.document import Document
     from stocktake.page.render import Renderer
     from stocktake.pipeline.batch import read_rule_file
-    from stocktake.pipeline.job import today
     from stocktake.pipeline.rulebook import current_rules
     from stocktake.report.explain import explain
     from stocktake.report.picture import outlined
@@ -55,11 +54,22 @@ def run(arguments: argparse.Namespace) -> int:
         if finding.field != "page_type":
             print("\n".join(_lines(finding)))
     if not arguments.no_picture:
-        sheets = stylesheet_source(store, site, today(), live=False) if site else nullcontext(None)
+        sheets = _stylesheets(store, site, arguments.page)
         with Renderer() as renderer, output_file(arguments.picture) as path, sheets as stylesheets:
             path.write_bytes(outlined(document, findings, renderer, stylesheets))
         print(f"Picture: {arguments.picture}")
     return 0
+
+
+def _stylesheets(store: Store, site: Site | None, given: str) -> AbstractContextManager[Stylesheets | None]:
+    from stocktake.crawl.night.stylesheets import live_stylesheets, stylesheet_source
+    from stocktake.page.sources import open_pages
+    from stocktake.pipeline.job import today
+    from stocktake.sites.files import is_url, site_for_url
+
+    if site:
+        return stylesheet_source(store, site, today(), live=False)
+    return live_stylesheets(site_for_url(given)) if is_url(given) else nullcontext(open_pages(given).stylesheet)
 
 
 def _site(store: Store, named: str | None, page: str) -> Site:

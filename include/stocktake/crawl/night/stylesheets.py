@@ -36,7 +36,7 @@ def stylesheet_source(
     of_the_day, older = read_stylesheets(store, archive.root, day), archive.stylesheets_as_of(day)
     asked: dict[str, bytes | None] = {}
     with ExitStack() as stack:
-        origin = stack.enter_context(_fetching(site, secrets)) if live and site.source.is_live else _saved(site)
+        origin = stack.enter_context(live_stylesheets(site, secrets)) if live and site.source.is_live else _saved(site)
 
         def stylesheet(url: str) -> bytes | None:
             if (sheet := _archived(archive, of_the_day.get(url))) is not None:
@@ -65,7 +65,7 @@ def _saved(site: Site) -> Stylesheets:
 
 
 @contextmanager
-def _fetching(site: Site, secrets: Secrets) -> Iterator[Stylesheets]:
+def live_stylesheets(site: Site, secrets: Secrets = from_environment) -> Iterator[Stylesheets]:
     fetcher, loop = Fetcher(start_url(site.source), site.crawl, secrets), asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
 
