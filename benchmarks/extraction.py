@@ -49,11 +49,12 @@ def with_extruct(syntaxes: list[str]) -> Reader:
 
 
 def readers(rules: RuleSet) -> dict[str, Reader]:
+    fields = Extractor(replace(rules, rules=tuple(r for r in rules.rules if r.field not in {"specs", "page_type"})))
     return {
         "decompress": lambda packed, url: gunzip(packed),
         "Stocktake": ours(rules),
         "parsel": lambda packed, url: json.dumps(scrape(gzip.decompress(packed), url, rules)),
-        "Stocktake, no specs": ours(replace(rules, rules=tuple(r for r in rules.rules if r.field != "specs"))),
+        "Stocktake, no specs": lambda packed, url: fields.extract(Page("page", url, gunzip(packed))).to_json(),
         "extruct": with_extruct(SYNTAXES),
         "extruct, no RDFa": with_extruct(SYNTAXES[:3]),
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import repeat
 
 from stocktake.page.tree import Node, Tree
 from stocktake.values import loose_json
@@ -13,6 +14,7 @@ _FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-i
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-srcload",
          "data-flickity-lazyload", "data-splide-lazy", "data-cfsrc", "data-ks-lazyload", "ec-data-src", "lazy-src",
          "data-img-url", "data-image-src", "data-img-src", "data-original-src", "nitro-lazy-src")  # fmt: skip
+_SINGLE = (*_LAZY, "src", "data-image")
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif)(?:$|[?#])", re.IGNORECASE)
@@ -21,6 +23,7 @@ _PLACEHOLDER = re.compile(
     r"|placeholder|(?<![a-z])no[-_]?(?:image|img|photo|foto|picture)|image[-_]not[-_](?:found|available)",
     re.IGNORECASE,
 )
+_MAY_BE_PLACEHOLDER = re.compile(r"\.gif|\.png|\.svg|placeholder|no")  # Much quicker to look for.
 _SET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|,?\s*$)")
 _BACKGROUND = re.compile(r"url\(\s*['\"]?([^'\")]+)")
 _SIZE_IN_PATH = re.compile(
@@ -42,7 +45,7 @@ def usable(address: str | None) -> bool:
     scheme = re.match(r"([a-zA-Z][\w+.-]*):", address)
     if (scheme and scheme[1].lower() not in ("http", "https")) or address[0] in "#{[" or "{{" in address:
         return False
-    return not _PLACEHOLDER.search(address)
+    return not (_MAY_BE_PLACEHOLDER.search(address.lower()) and _PLACEHOLDER.search(address))
 
 
 def image_address(tree: Tree, node: Node) -> str | None:
@@ -88,18 +91,23 @@ def shows_picture(tree: Tree, node: Node) -> bool:
     return any(_PICTURE_FILE.search(tree.attribute(node, name) or "") for name in _BACKGROUNDS)
 
 
+def _first_address(tree: Tree, node: Node, names: tuple[str, ...]) -> str | None:
+    for address in filter(None, map(tree.attribute, repeat(node), names)):
+        if usable(address) and ("/" in address or "." in address):
+            return address
+    return None
+
+
 def _single_address(tree: Tree, node: Node) -> str | None:
-    for name in (*_LAZY, "src", "data-image"):
-        if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
-            return address.replace("{width}", _TEMPLATE_WIDTH)
+    if address := _first_address(tree, node, _SINGLE):
+        return address.replace("{width}", _TEMPLATE_WIDTH)
     sizes = loose_json.loads(tree.attribute(node, "data-a-dynamic-image") or "")
     return next(iter(sizes), None) if isinstance(sizes, dict) else None
 
 
 def _enlargement(tree: Tree, node: Node) -> str | None:
-    for name in _FULL_SIZE:
-        if usable(address := tree.attribute(node, name)) and address and re.search("[/.]", address):
-            return address
+    if address := _first_address(tree, node, _FULL_SIZE):
+        return address
     parent = tree.parent(node)
     link = tree.attribute(parent, "href") if parent is not None and tree.tag(parent) == "a" else None
     return link if link and usable(link) and _PICTURE_FILE.search(link) else None

@@ -49,7 +49,7 @@ class Cell:
         for part in self.tree.contents(self.node) if depth < _DEEPEST else [self.tree.text(self.node)]:
             if isinstance(part, str):
                 self.parts.append(part)
-                if size := len(part.strip().strip("\u200b\u200e\u200f\ufeff")):
+                if not part.isspace() and (size := len(part.strip().strip("\u200b\u200e\u200f\ufeff"))):
                     self.items.append(part)
                     self.size += size
                 continue
@@ -61,6 +61,13 @@ class Cell:
                 self.size += child.size
                 self.linked += child.linked
                 self.blocky |= child.blocky or child.tag in BLOCK_TAGS
+
+    def release(self) -> None:
+        """Undo the cycles among the cells. They would keep the page's whole tree in memory until a collection."""
+        pending = [self]
+        for cell in pending:
+            cell.parent = cell.reading = None
+            pending += [part for part in cell.parts if type(part) is Cell]
 
     def get(self, attribute: str) -> str:
         return self.tree.attribute(self.node, attribute) or ""

@@ -111,7 +111,9 @@ def _table_rows(parent: Cell, in_head: bool) -> list[tuple[Cell, bool]]:
 
 
 def _span(cell: Cell, attribute: str) -> int:
-    text = cell.get(attribute).strip()
+    if not (text := cell.tree.attribute(cell.node, attribute)):
+        return 1
+    text = text.strip()
     return max(1, min(int(text), _WIDEST_SPAN)) if text.isdecimal() and len(text) < 6 else 1
 
 

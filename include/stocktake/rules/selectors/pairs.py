@@ -52,10 +52,13 @@ def _pairs(selector: Selector) -> Select:
             return [PairItem([f"{name}: {value}"], name, value, None) for name, value in entries]
         if not is_node(item):
             return []
-        return [
+        block = Cell(document.tree, item)
+        found = [
             PairItem([pair.row.node] if pair.row else [f"{pair.name}: {pair.value}"], pair.name, pair.value, section)
-            for pair, section in pairs_in(Cell(document.tree, item), layouts, nested)
+            for pair, section in pairs_in(block, layouts, nested)
         ]
+        block.release()
+        return found
 
     return select
 
