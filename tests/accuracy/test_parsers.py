@@ -3,6 +3,8 @@ from dataclasses import replace
 from stocktake.extract.product import Extractor
 
 
-def test_the_chosen_parser_gives_lxmls_record_for_every_real_page(induced):
+def test_the_short_cuts_give_the_plain_record_for_every_real_page(induced):
     plain = Extractor(replace(induced.rules, parser="lxml"))
-    assert induced.records == [plain.extract(page) for page in induced.site.pages]
+    fast = Extractor(induced.rules)
+    fast.study(pages := induced.site.pages)
+    assert [fast.extract(page) for page in pages] == induced.records == [plain.extract(page) for page in pages]

@@ -12,8 +12,9 @@ from stocktake.extract.attributes import find_attributes
 from stocktake.extract.exclusion import Exclusion
 from stocktake.extract.field_value import read_value
 from stocktake.extract.fields import settle
-from stocktake.page.document import Document
-from stocktake.page.page import Page
+from stocktake.extract.idle_stretches import idle_stretches
+from stocktake.page.document import Document, ShortCuts
+from stocktake.page.page import Page, PageSet
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Rule, RuleSet
@@ -22,6 +23,8 @@ from stocktake.values.quantities import parse_value
 
 Trace = Callable[[Rule, list[Match], Any], None]  # Is told each rule that ran, what it matched and the value read.
 
+PAGES_WORTH_STUDYING = 200
+_STUDIED_PAGES = 5
 _SURE_CURRENCY = 0.8
 _RECORD_FIELDS = frozenset({*SCALAR_FIELDS, *LIST_FIELDS, "page_type"})
 
@@ -39,12 +42,21 @@ class Extractor:
     def __init__(self, rules: RuleSet, currency: str | None = None) -> None:
         self.rules = rules
         self._currency = currency
+        self.short_cuts = ShortCuts(rules.known_slips) if rules.parser == "html5" else None
         self._known_names = frozenset({*rules.canonical_names, *rules.canonical_names.values()})
         names = dict.fromkeys(rule.field for rule in rules.rules)
         self._fields = [_plan(name, rules.of(name)) for name in names]
 
+    def study(self, pages: PageSet) -> None:
+        """Learn from a few of the pages what need not be parsed in the others. It pays from some hundred pages on."""
+        if self.short_cuts:
+            sample = [pages[place] for place in range(0, len(pages), max(1, -(-len(pages) // _STUDIED_PAGES)))]
+            plain, short_cuts = self.short_cuts, ShortCuts(self.rules.known_slips, idle_stretches(self.rules, sample))
+            if all(guarded(page, self.read, short_cuts) == guarded(page, self.read, plain) for page in sample):
+                self.short_cuts = short_cuts
+
     def extract(self, page: Page) -> Record:
-        return guarded(page, self.read, self.rules)
+        return guarded(page, self.read, self.short_cuts)
 
     def read(self, document: Document, trace: Trace | None = None) -> Record:
         record = Record(document.page.source, document.url)
@@ -101,10 +113,10 @@ class Extractor:
             record.custom[field.name] = value
 
 
-def guarded(page: Page, read: Callable[[Document], Record], rules: RuleSet | None = None) -> Record:
+def guarded(page: Page, read: Callable[[Document], Record], short_cuts: ShortCuts | None = None) -> Record:
     """The page's record. Whatever goes wrong with one page becomes its `error`, and ends nothing else."""
     try:
-        return read(Document(page, rules.parser, rules.known_slips) if rules else Document(page))
+        return read(Document(page, short_cuts))
     except PageError as error:
         return Record(page.source, page.url, error=str(error))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin
@@ -12,10 +13,11 @@ from lxml.html import HtmlElement
 
 from stocktake import limits
 from stocktake.errors import PageError
+from stocktake.page.boilerplate import Stretch, without
 from stocktake.page.decode import decode
 from stocktake.page.html5_tree import Html5Tree
 from stocktake.page.page import Page
-from stocktake.page.tree import LxmlTree, Parser, Tree, has_controls, parse_lxml, without_controls
+from stocktake.page.tree import LxmlTree, Tree, has_controls, parse_lxml, without_controls
 
 if TYPE_CHECKING:
     from stocktake.page.layout import Rendering
@@ -26,17 +28,25 @@ T = TypeVar("T")
 _PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%~,+=@()-][\w%~,+=@().-]*)+(?:\?[\w%&=.,+-]+)?", re.ASCII)
 
 
+@dataclass(frozen=True)
+class ShortCuts:
+    """With these, `Document.tree` comes from the faster parser. docs/architecture.md says when they apply."""
+
+    known_slips: Collection[str] = ()
+    idle: Sequence[Stretch] = ()
+
+
 class Document:
     """Raises PageError, when made or when first parsed, for a page that cannot be read."""
 
-    def __init__(self, page: Page, parser: Parser = "lxml", known_slips: Collection[str] = ()) -> None:
+    def __init__(self, page: Page, short_cuts: ShortCuts | None = None) -> None:
         if page.error:
             raise PageError(page.error)
         if len(page.body) > limits.DECOMPRESSED_BYTES:
             raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
         self.page = page
         self.url = page.url
-        self._parser, self._known_slips = parser, known_slips
+        self._short_cuts = short_cuts
         self.rendering: Rendering | None = None  # Set by the renderer.
         self._cache: dict[Hashable, Any] = {}
 
@@ -56,11 +66,24 @@ class Document:
     @cached_property
     def tree(self) -> Tree:
         """The tree on which rules run."""
-        if self._parser == "lxml" or not self.html or self.html.isspace():
+        cuts = self._short_cuts
+        if cuts is None or not self.page.body:
             return LxmlTree(self.root)
-        fast = Html5Tree(without_controls(self.html) if has_controls(self.page.body) else self.html)
+        html = self._html_without(cuts.idle)
+        if not html or html.isspace():
+            return LxmlTree(self.root)
+        fast = Html5Tree(html)
         # A slip in one product's pasted text shows in no sample, so that page is left to lxml.
-        return fast if fast.slips().issubset(self._known_slips) else LxmlTree(self.root)
+        return fast if fast.slips().issubset(cuts.known_slips) else LxmlTree(self.root)
+
+    def _html_without(self, idle: Sequence[Stretch]) -> str:
+        body = without(idle, self.page.body)
+        if has_controls(body):
+            return without_controls(self.html)
+        try:
+            return body.decode("utf-8-sig")
+        except UnicodeDecodeError:  # The encoding is told by the bytes beyond ASCII, so all of those must be there.
+            return decode(body, self.page.content_type) if all(cut.source.isascii() for cut in idle) else self.html
 
     @cached_property
     def base_url(self) -> str | None:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import dropwhile
-from typing import Any, Literal
+from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -16,7 +16,6 @@ from stocktake import limits
 from stocktake.errors import PageError
 
 Node = Any  # An element of the tree in use.
-Parser = Literal["lxml", "html5"]
 
 UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "head", "svg", "iframe"})
 BLOCK_TAGS = frozenset({

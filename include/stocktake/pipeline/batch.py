@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from stocktake.errors import InputError
-from stocktake.extract.product import Extractor
+from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.page.page import PageSet
 from stocktake.page.render import Renderer
 from stocktake.pipeline.cores import core_count, in_order
@@ -42,7 +42,7 @@ def read_rule_file(path: Path) -> RuleSet:
 def read_records(pages: PageSet, rules: RuleSet | None) -> Iterator[Record]:
     """A record for each page, in this process."""
     if rules:
-        extractor = Extractor(rules)
+        extractor = _extractor(rules, pages)
         yield from (read_with_rules(page, extractor) for page in pages)
     else:
         with Renderer() as renderer:
@@ -65,11 +65,18 @@ class _Reader:
 
     @cached_property
     def extractor(self) -> Extractor:
-        return Extractor(self.rules)
+        return _extractor(self.rules, self.pages)
 
     def __call__(self, start: int) -> Batch:
         places = range(start, min(start + _BATCH_PAGES, len(self.pages)))
         return _batch(read_with_rules(self.pages[place], self.extractor) for place in places)
+
+
+def _extractor(rules: RuleSet, pages: PageSet) -> Extractor:
+    extractor = Extractor(rules)
+    if len(pages) >= PAGES_WORTH_STUDYING:
+        extractor.study(pages)
+    return extractor
 
 
 def _batch(records: Iterable[Record]) -> Batch:

@@ -28,7 +28,7 @@ def read_with_rules(page: Page, extractor: Extractor) -> Record:
             record.page_type = "product" if is_plain_case else _classify(document)
         return record
 
-    return guarded(page, read, extractor.rules)
+    return guarded(page, read, extractor.short_cuts)
 
 
 def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from stocktake import __version__
 from stocktake.errors import StocktakeError
-from stocktake.extract.product import Extractor
+from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.extract.variants.fold import fold_variant_pages
 from stocktake.pipeline.clicks import apply_clicked_variants
 from stocktake.pipeline.cores import core_count, in_order
@@ -72,6 +72,8 @@ class Extraction:
         places = json.loads(self.store.read(f"{self.folder}/shard-{shard}.json"))
         if not self.store.exists(key := _shard_key(self.folder, shard)):
             extractor = Extractor(self.rules, self.currency)
+            if len(places) >= PAGES_WORTH_STUDYING:
+                extractor.study(self.pages)
             with self.store.writing(key) as path, RecordWriter(path) as writer:
                 for place, entry in self._entries(places):
                     record = self._record(place, entry, extractor)
