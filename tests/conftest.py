@@ -25,7 +25,7 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("STOCKTAKE_SKIP_NO_TEST"):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("STOCKTAKE_SKIP_NO_TEST"):
         report.outcome = "failed"
     return report
 

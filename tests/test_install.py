@@ -37,7 +37,12 @@ def shop(monkeypatch):
 
 
 def test_from_a_git_url_without_airflow(shop, tmp_path, pytestconfig):
-    programs = install(f"git+{pytestconfig.rootpath.as_uri()}", pytestconfig.rootpath, tmp_path)
+    repository = tmp_path / "repository"
+    run("git", "init", repository, cwd=tmp_path)
+    git = ["git", "--git-dir", repository / ".git", "--work-tree", ".", "-c", "user.name=t", "-c", "user.email=t@t"]
+    run(*git, "add", "pyproject.toml", "README.md", "include", "plugins", cwd=pytestconfig.rootpath)
+    run(*git, "commit", "--no-gpg-sign", "-m", "The work tree", cwd=pytestconfig.rootpath)
+    programs = install(f"git+{repository.as_uri()}", pytestconfig.rootpath, tmp_path)
     assert not (programs / "airflow").exists()
     run(programs / "stocktake", "run", shop.url, "--home", "home", cwd=tmp_path)
     assert catalog_products(tmp_path / "home", f"127-0-0-1-{shop.port}") == true_products(shop)

@@ -50,7 +50,7 @@ def test_names_and_prices(induced, field, key):
         for row, record in zip(induced.site.gold, induced.records, strict=True)
         if row.get(field) and not row[field].endswith("...")  # Some public labels are cut short.
     ]
-    assert sum(outcomes) >= 0.9 * len(outcomes)
+    assert sum(outcomes) >= 0.97 * len(outcomes)
 
 
 def test_rules_keep_their_recall_under_harmless_edits(induced):

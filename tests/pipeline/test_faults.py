@@ -92,7 +92,7 @@ def test_sigkill_at_every_step(shop, learnt):
 def small_disk(folder):
     folder.mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder], capture_output=True).returncode:
-        pytest.skip("needs the right to mount a tmpfs")
+        pytest.xfail("needs the right to mount a tmpfs")
     try:
         yield
     finally:
