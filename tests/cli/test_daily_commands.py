@@ -8,11 +8,12 @@ from pathlib import Path
 import lxml.html
 import pytest
 
+from benchmarks.queries import documented_queries
 from stocktake.cli import COMMANDS, main
 from stocktake.demo.shop import DemoShop
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.sites.files import load_site
-from tests.pipeline.shops import Nights
+from tests.pipeline.shops import Nights, query
 
 pytestmark = pytest.mark.xdist_group("daily")
 
@@ -129,3 +130,15 @@ def test_the_report_has_the_repair_the_diff_pictures_and_data_docs(stocktake):
     links = page.xpath("//@href | //@src")
     assert {"data-docs/index.html", "sample-3.png"} <= set(links)
     assert all(Path("out/sites/demo", link).is_file() for link in links)
+
+
+def test_the_manuals_queries_fit_a_real_run(redesigned):
+    answers = [query(redesigned.home, sql) for sql in documented_queries().values()]
+    assert "Black" in {row[2] for row in answers[3]}
+    assert answers[7]
+
+
+def test_a_scrape_from_the_homepage_reaches_the_products(stocktake, redesigned):
+    shop = redesigned.shop
+    printed = stocktake("scrape", shop.url, "--type", "schema:Product", "--depth", 2)
+    assert [product.name for product in shop.products if product.name not in printed] == []

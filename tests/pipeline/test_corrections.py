@@ -1,4 +1,5 @@
 from stocktake.pipeline.rulebook import Rulebook
+from stocktake.pipeline.sites import find_site
 from tests.pipeline.shops import query
 
 
@@ -57,3 +58,18 @@ def test_an_invalid_selector_stops_the_run_before_any_fetch(shop, nights, capsys
     assert nights.next() == 2
     assert "overrides[1]: invalid xpath" in capsys.readouterr().err
     assert shop.requests == []
+
+
+def test_a_run_by_name_reads_the_edited_file_and_leaves_overridden_specs_unjudged(learnt, monkeypatch):
+    (learnt.home / "sites/demo/site-file.json").unlink()  # As after a run in Airflow.
+    monkeypatch.setenv("STOCKTAKE_SITES", str(learnt.file.parent))
+    learnt.configure(overrides=[{"field": "specs", "action": "add", "css": "#shipping"}])
+    assert learnt.command("run", "demo") == 0
+    assert query(learnt.home, "SELECT count(*) FROM specs WHERE name = 'Express'") == [(40,)]
+    assert (learnt.last.precision, learnt.last.repairs) == (None, 0)
+
+
+def test_a_knowledge_base_that_cannot_be_read_is_not_remembered(shop, nights, tmp_path):
+    (tmp_path / "junk.csv").write_text("a,b\n1,2\n")
+    assert nights.command("run", shop.url, "--kb", tmp_path / "junk.csv") == 2
+    assert find_site(nights.store, shop.url).knowledge == ()

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from stocktake.pipeline.night import run_site
-    from stocktake.pipeline.sites import find_site, remember_site_file
+    from stocktake.pipeline.sites import find_site, remember_site_file, site_file_of
     from stocktake.sites.model import KnowledgeSource
     from stocktake.storage import open_store
 
@@ -34,7 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.kb:
         if not arguments.kb.is_file():
             raise InputError(f"{arguments.kb}: no such knowledge-base file")
-        knowledge = dict.fromkeys([*site.knowledge, KnowledgeSource(file=str(arguments.kb.absolute()))])
+        # With no site file, the site's knowledge is only what an earlier --kb left.
+        own = site.knowledge if Path(arguments.site).is_file() or site_file_of(store, site.name) else ()
+        knowledge = dict.fromkeys([*own, KnowledgeSource(file=str(arguments.kb.absolute()))])
         site = site.model_copy(update={"knowledge": tuple(knowledge)})
     if Path(arguments.site).is_file():
         remember_site_file(store, site.name, Path(arguments.site))

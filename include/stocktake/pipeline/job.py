@@ -62,8 +62,13 @@ class Job:
 
     @cached_property
     def knowledge(self) -> KnowledgeBase:
-        from stocktake.knowledge.snapshots import load_knowledge
+        from stocktake.knowledge.snapshots import load_knowledge, snapshot_for, take_snapshot
 
+        for source in self.site.knowledge:
+            if not snapshot_for(
+                self.store, source, self.day
+            ):  # A file is known by its path, which workers may not share.
+                take_snapshot(self.store, source, today(), self.secrets)
         return load_knowledge(self.store, self.site.knowledge, self.day, exclude_site=self.site.name)
 
     @cached_property

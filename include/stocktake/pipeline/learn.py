@@ -20,9 +20,11 @@ def learn(job: Job) -> Attempt:
         rules = induce(job)
     taught = with_examples_learnt(job, rules)
     if induced or taught != rules:
-        reason = how if induced else "learnt from the site file's examples"
+        how = how if induced else "learnt from the site file's examples"
         taught = taught if taught == rules else with_parser_chosen(taught, job.pages)
-        version = job.rulebook.add(taught, job.day, reason, replaces=version)
+        version = job.rulebook.add(taught, job.day, how, replaces=version)
+        if version in job.rulebook.ledger().rejected:
+            how += ", which outrank the rollback until they are removed"
     assert version
     attempt = Attempt(0, version, how, induced)
     job.save_attempt(attempt)

@@ -57,8 +57,8 @@ def run_job(job: Job) -> Run:
 
 
 def _steps(job: Job) -> Run:
+    snapshot_knowledge(job)  # First, so that a knowledge base that cannot be read is not remembered.
     begin(job)
-    snapshot_knowledge(job)
     fetch(job)
     number = learn(job).number
     click_through(job)

@@ -45,7 +45,8 @@ def publish(job: Job) -> Run:
             )
             save_normal(job, Profile.from_dict(job.recall("checked")["profile"]))
             job.rulebook.published_with(attempt.version, job.day, may_become_current=not job.backfill)
-        if verdict.status == "passed" and not job.backfill:
+        has_unjudged_specs = any(override.field == "specs" for override in job.site.overrides)
+        if verdict.status == "passed" and not job.backfill and not has_unjudged_specs:
             contribute(job.store, job.site.name, job.day, _known_products(job, keys))
     run = run_of(job, verdict.status, verdict.reason)
     figures = verdict.figures

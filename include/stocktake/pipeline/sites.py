@@ -43,22 +43,34 @@ def find_site(store: Store, given: str) -> Site:
         return load_site(path)
     if path.suffix.lower() in {".yaml", ".yml"}:
         raise InputError(f"{given}: no such site file")
+    if file := site_file_of(store, given):
+        return load_site(file)
     if given in _names(store):
-        origin = Path((store.read_json(_origin_key(given)) or {}).get("path", ""))
-        return site if origin.is_file() and (site := load_site(origin)).name == given else remembered_site(store, given)
+        return remembered_site(store, given)
     files = site_files(default_sites_folder())
-    for file in sorted(files, key=lambda file: file.stem != given):
-        try:
-            if (site := load_site(file)).name == given or file.stem == given:
-                return site
-        except InputError:
-            if file.stem == given:
-                raise
     names = ", ".join(sorted({*_names(store), *(file.stem for file in files)})) or "none"
     hint = f" For an address, write https://{given}." if "." in given and not path.exists() else ""
     if path.is_dir():
         hint = f" For a folder of saved pages, write a site file with `source: {given}`."
     raise InputError(f"{given} is no site file, address or known site (known: {names}).{hint}")
+
+
+def site_file_of(store: Store, name: str) -> Path | None:
+    """The file that the site was last run from, else its file in the sites folder. It outranks the home's copy."""
+    is_known = name in _names(store)
+    origin = Path((store.read_json(_origin_key(name)) or {}).get("path", "") if is_known else "")
+    if origin.is_file() and load_site(origin).name == name:
+        return origin
+    for file in sorted(site_files(default_sites_folder()), key=lambda file: file.stem != name):
+        if file.stem == name and not is_known:
+            return file
+        try:
+            if load_site(file).name == name:
+                return file
+        except InputError:
+            if file.stem == name:
+                raise
+    return None
 
 
 def _address(site: Site) -> str:

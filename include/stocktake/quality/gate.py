@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from stocktake.quality.accuracy import Accuracy, field_checks, pair_checks
 from stocktake.quality.checks import Check, Verdict
 from stocktake.quality.drift import currency_check, drift_checks, lost_products
+from stocktake.quality.estimate import PairEstimate, Tally
 from stocktake.quality.profile import Profile
 from stocktake.sites.model import Site
 
@@ -20,11 +22,13 @@ def assess(site: Site, now: Profile, normal: Profile | None, accuracy: Accuracy,
     limits = site.quality
     overridden = {override.field for override in site.overrides}
     excluded = {o.field for o in site.overrides if o.action == "exclude"}
+    if "specs" in overridden:  # A person has said what the specifications are, so the evidence cannot judge them.
+        accuracy = replace(accuracy, pairs=PairEstimate(Tally(), None))
     for name, tally in {**accuracy.fields, "specs": accuracy.pairs.tally}.items():
         if tally.pages >= limits.min_evidence:
             now.fields[name].score = tally.f1 if name == "specs" else tally.recall
     checks = list(_catalog_checks(site, now))
-    if "specs" not in overridden:  # There, a person has said what the specifications are.
+    if "specs" not in overridden:
         checks += pair_checks(accuracy, limits)
     checks += field_checks(accuracy, normal, limits, overridden)
     if site.currency:

@@ -89,6 +89,8 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         try:
             yield io.TextIOWrapper(file, encoding, newline="")
         except UnicodeError as error:
+            if path.suffix.lower() == ".xlsx":
+                raise InputError(f"{path} is not an XLSX workbook; save it again, or as CSV") from error
             raise InputError(f"{path} is not text in {encoding} or another known encoding; save it as UTF-8") from error
 
 

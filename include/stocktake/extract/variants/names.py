@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from stocktake.extract.variants.family import Member
 from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree, xpath_literal
+from stocktake.page.tree import Node, Tree, collapse, xpath_literal
 
 _IN_BRACKETS = re.compile(r"options?\[([^\]\d][^\]]*)\]")
 _AFTER_NAME = re.compile(r"\s*[:：*].*")
 _CONTROLS = "//select[option] | //fieldset[.//input[@type='radio']]"
+_OFFERED = "./option/@value | ./option/text() | .//input[@type='radio']/@value | .//label/text()"
 _LONGEST_NAME = 40
 _AFTER_PRODUCT = " -–—|,:/"
 
@@ -25,6 +26,8 @@ def control_label(control: Node, tree: Tree) -> str | None:
     labels = tree.select(control, "./legend")
     if not labels and (identifier := tree.attribute(control, "id")):
         labels = tree.select(tree.root, f"//label[@for={xpath_literal(identifier)}]")
+    if not labels and (around := tree.select(control, "parent::label/text()[normalize-space()][1]")):
+        return _AFTER_NAME.sub("", collapse(around[0])) or None
     labels = labels or tree.select(control, "ancestor::tr[1][count(.//select) = 1]/*[1][not(.//select)]")
     return (_AFTER_NAME.sub("", tree.text(labels[0])) or None) if labels else None
 
@@ -39,7 +42,7 @@ def page_choices(document: Document) -> list[tuple[str, frozenset[str]]]:
             bracketed = _IN_BRACKETS.search(field_names)
             name = bracketed[1] if bracketed else control_label(control, tree)
             if name and len(name) <= _LONGEST_NAME:
-                values = tree.select(control, "./option/@value | ./option/text() | .//input[@type='radio']/@value")
+                values = tree.select(control, _OFFERED)
                 found.append((name, frozenset(value.strip().casefold() for value in values)))
         return found
 
@@ -61,6 +64,18 @@ def name_options(members: Sequence[Member], known_names: Sequence[str], document
         if offered:
             name = known_names[place] if place < len(known_names) else _control_name(offered, renames, document)
             renames[numbered] = name if name and name not in renames.values() else numbered
+    for member in members if renames else ():
+        member.variant.options = {renames.get(name, name): value for name, value in member.variant.options.items()}
+
+
+def use_page_labels(members: Sequence[Member], document: Document) -> None:
+    """Replace a vocabulary's names, such as schema.org's `color`, where a control offers the same values."""
+    names = list(dict.fromkeys(name for member in members for name in member.variant.options))
+    renames: dict[str, str] = {}
+    for name in names:
+        offered = {(member.variant.options.get(name) or "").casefold() for member in members} - {""}
+        if name.islower() and (label := _control_name(offered, renames, document)) and label not in names:
+            renames[name] = label
     for member in members if renames else ():
         member.variant.options = {renames.get(name, name): value for name, value in member.variant.options.items()}
 

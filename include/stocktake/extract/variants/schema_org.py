@@ -8,7 +8,7 @@ from typing import Any
 
 from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.microdata import microdata_item
-from stocktake.extract.variants.names import name_options, without_common_start, without_product_name
+from stocktake.extract.variants.names import name_options, use_page_labels, without_common_start, without_product_name
 from stocktake.extract.variants.scripts import objects_in
 from stocktake.extract.variants.values import as_gtin, as_link, as_list, as_price, as_text, first_text, objects_of
 from stocktake.page.document import Document
@@ -42,6 +42,7 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     for member, title in zip(members, own_titles, strict=True):
         member.title = title
     name_options(members, [], document)
+    use_page_labels(members, document)
     distinct = {(tuple(member.variant.options.items()), member.variant.sku) for member in members}
     return [member.variant for member in members] if len(distinct) > 1 else None
 

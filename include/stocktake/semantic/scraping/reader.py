@@ -10,6 +10,7 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
+from stocktake.crawl.discovery.links import Place, find_links
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor
 from stocktake.page.chromium import BrowserError
@@ -24,7 +25,7 @@ from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Rule
 from stocktake.rules.selectors.uri import SEQUENCES
 from stocktake.semantic.rdf.graph import Graph
-from stocktake.semantic.rdf.terms import ST, Resource, Term, text
+from stocktake.semantic.rdf.terms import SC, ST, Resource, Term, link, text
 from stocktake.semantic.scrapers.model import Scraper, may_match, with_descendants, with_piped
 from stocktake.semantic.scrapers.store import Library
 from stocktake.semantic.scrapers.values import literal
@@ -45,6 +46,14 @@ class SharedRenderer(Renderer):
     def snapshot(self, document: Document, stylesheets: Stylesheets | None, screenshot: bool) -> Snapshot:
         with self._turn:
             return super().snapshot(document, stylesheets, screenshot)
+
+
+_LINK_TYPES: dict[Place, frozenset[str]] = {
+    Place.CARD: frozenset(),
+    Place.PAGER: frozenset({SC.Page.value}),
+    Place.TILE: frozenset(),
+    Place.MENU: frozenset({SC.Index.value}),
+}
 
 
 @dataclass
@@ -129,6 +138,8 @@ class PageReader:
         if self.provenance and not record.error:
             extractor.read(document, trace)
         self._state(record, Sources(reading.graph, document, scraper), trails, document, reading)
+        if record.page_type != "product":
+            reading.links += _links_towards_products(document)
 
     def _judge(self, document: Document, stylesheets: Stylesheets, reading: Reading) -> None:
         reading.notes.append(f"{document.page.source}: no rules or scraper apply, so the page was judged alone")
@@ -147,6 +158,15 @@ class PageReader:
         reading.record = record
         witness = _witness(reading.graph, record, sources, trails, document) if self.provenance else None
         add_record(reading.graph, record, witness)
+
+
+def _links_towards_products(document: Document) -> Iterator[Link]:
+    """A shop's rules select no links, so a listing's cards, its pager and its menus stand in, in that order."""
+    found = find_links(document)
+    for place, types in _LINK_TYPES.items():
+        for url, where in found.items():
+            if where.place == place and (resource := link(url)):
+                yield Link(resource, types)
 
 
 def _looks_at(scraper: Scraper, url: str | None) -> bool:

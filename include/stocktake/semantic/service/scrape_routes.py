@@ -179,7 +179,9 @@ async def _harvest(service: Service, scrape: Scrape, start: Page | list[str]) ->
         raise HTTPException(504, f"no result within {SCRAPE_SECONDS} seconds; ask for fewer pages") from None
     if all(visit.outcome != "ok" for visit in harvest.visits):
         first = harvest.visits[0]
-        raise HTTPException(_STATUS_OF_OUTCOME.get(first.outcome, 502), f"{first.url or 'the page'}: {first.error}")
+        is_no_page = (first.error or "").startswith("not a page")
+        status = 422 if is_no_page else _STATUS_OF_OUTCOME.get(first.outcome, 502)
+        raise HTTPException(status, f"{first.url or 'the page'}: {first.error}")
     return harvest
 
 
