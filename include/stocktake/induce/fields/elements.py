@@ -17,6 +17,7 @@ from stocktake.induce.fields.candidates import Picture
 from stocktake.induce.fields.features import Describer, Features, signature
 from stocktake.induce.fields.hints import HINT, hints_in
 from stocktake.induce.fields.landmarks import Heading, Landmarks, folded
+from stocktake.induce.fields.model_numbers import without_model_numbers
 from stocktake.induce.fields.outline import Part
 from stocktake.induce.fields.price_features import price_features
 from stocktake.values.labels import words
@@ -37,7 +38,7 @@ class Elements:
     def __init__(self, marks: Landmarks) -> None:
         self.marks, self.outline = marks, marks.outline
         self._describer = Describer(marks)
-        self.prices = candidates.price_tags(marks)
+        self.prices = without_model_numbers(marks, candidates.price_tags(marks))
         self.pictures = candidates.pictures(marks)
         self.trails = candidates.trails(marks)
         self.blocks = candidates.blocks(marks)
