@@ -10,7 +10,13 @@ from urllib.parse import urlsplit
 
 from stocktake.extract.readers import text as texts
 from stocktake.extract.readers.image import distinct_pictures, image_address, main_addresses, usable
-from stocktake.extract.readers.price import current_and_former, is_inside_struck, price_texts
+from stocktake.extract.readers.price import (
+    current_and_former,
+    higher_of_pair,
+    is_inside_struck,
+    price_texts,
+    struck_amount,
+)
 from stocktake.page.document import Document
 from stocktake.page.tree import Node, Tree
 from stocktake.record import Record
@@ -122,8 +128,10 @@ class FieldReader:
             live, struck = price_texts(self._tree, self._tree.contents(item))
         else:
             live, struck = price_texts(self._tree, item.parts if isinstance(item, Span) else self._tree.contents(item))
+        if self._options.get("higher_of_pair"):
+            return higher.value if (higher := higher_of_pair(live, mark)) else None
         current, earlier = current_and_former(live, mark)
-        amount = (first_amount(struck, mark) or earlier or current) if former else current
+        amount = (struck_amount(struck, mark) or earlier or current) if former else current
         if not amount or (self._options.get("needs_sign") and not amount.sign):
             return None
         return amount.value

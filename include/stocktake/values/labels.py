@@ -9,6 +9,8 @@ _NO = r"(?:\s*#|[ .-]*(?:number|num|no|nr|n[°º]|id|code)\b\.?)"
 _DELIVERY = (
     r"shipping|delivery|postage|versand\w*|livraison|envío|frete|spedizione|verzend\w+|dostawa|доставка|送料|运费"
 )
+_TAX = r"""(?:(?:\d\d?(?:[.,]\d)? ?% ?|ges(?:etzl)?\w*\.? )?\b(?:vat|tax(?:es)?|gst|btw|mwst|ust|moms|mva|iva|tva|dph
+    |alv|pdv|kdv|ндс|пдв)\b\.?(?: ?(?:@ ?)?\d\d?(?:[.,]\d)? ?%)?)"""
 # Patterns are matched without regard to case. Line breaks in them are only layout.
 _WORDS = {
     "sku": rf"""(?:product |item |store |our )?sku{_NO}?|(?:item|product|prod\.?|article|art\.?|stock
@@ -75,7 +77,12 @@ _WORDS = {
     "untaxed": r"""\bex(?:cl?)?(?:uding|\.)? ?(?:vat|tax|gst|btw|mwst|moms)|ex tax|(?:zzgl\.?|ohne
         |exkl\.?) (?:\d+ ?% )?(?:mwst|ust|moms)|\bnetto\b|\bht\b|sin iva|iva (?:esclusa|no incl)|bez (?:dph|vat)
         |без ндс|税抜""",
-    "taxed": r"""(?:税込み?(?:価格)?|\binc(?:l|luding)?\.? ?(?:vat|tax|gst)|\bbrutto)\W{0,3}$""",
+    "gross": rf"""\b(?:in[ck](?:l|luding|lusive|lusief)?\.?|with|mit|med|con|com|cu|z|s|vč\.?|včetně|sis\.?|с) ?{_TAX}
+        |{_TAX} (?:in[ck]l\w*\.?|inc\b\.?|compres[ao]|dahil)|\bt\.?t\.?c\b\.?|\bbrutt[oó]\w*|\bgross\b|税込み?
+        |含税|含稅""",
+    "net": rf"""(?:\b(?:ex(?:[ck]l?)?(?:uding|usive|usief)?\.?|eks(?:kl)?\.?|zzgl\.?|plus|without|before|ohne|hors|sin
+        |sem|senza|fără|bez|без)|\+) ?{_TAX}|{_TAX} (?:e[xs]cl\w*\.?|no incl\w*\.?|hariç)|\bh\.?t\b\.?|\bnett[oó]\w*
+        |\bnet\b|税抜き?|税別|本体価格|未税|未稅""",
     "rate": r"""(?:/|per |pro |par |por |al |a |за )\s?(?:\d+ ?)?(?:mo|mth|month|monat|mois|m[eê]s|mese|week|wk
         |мес|месяц|tháng|maand|mnd|mån|md|mies|měs|mtl|kg|g|l|ml|lit(?:er|re)|oz|fl
         |ounce|lb|count|кг|л)\b|off\b|shipping

@@ -10,6 +10,7 @@ from itertools import pairwise
 from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node, Tree
 from stocktake.values.labels import words
 from stocktake.values.prices import Amount, find_amounts, plain_digits
+from stocktake.values.tax import LABEL_REACH, without_net
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _OLD_CLASS = re.compile(
@@ -18,11 +19,11 @@ _OLD_CLASS = re.compile(
 )
 _STATE_CLASS = re.compile(r"(?:^|[-_])(?:has|with|no|show)[-_]")  # has-old-price marks the box around both prices.
 _STRUCK_LEVELS = 3
+_DEEPEST_CUT = 5
 _CENTS = re.compile(r"\s*(€?)(\d\d(?!\d)\s*\D{0,5})")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[.,\s]\d{3})+|\d+)(\s*[$€£]?\s*)$")
 _RANGE = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|до)\s*")
 _FOOTNOTE = re.compile(r"\d\)?")
-_LABEL_REACH = 30
 
 
 def is_struck(tree: Tree, node: Node) -> bool:
@@ -91,23 +92,42 @@ def current_and_former(text: str, decimal_mark: str | None = None) -> tuple[Amou
     text = plain_digits(text)
     ranged = {one for one, other in pairwise(amounts) if _is_range(text, one, other)}
     priced = [amount for amount in amounts if amount.sign or amount in ranged] or list(amounts)
+    priced, gross = without_net(text, priced)
     current: list[Amount] = []
     former, untaxed, start = [], [], 0
     for amount in priced:
-        before = text[max(start, amount.start - _LABEL_REACH) : amount.start]
+        before = text[max(start, amount.start - LABEL_REACH) : amount.start]
         start, after = amount.end, text[amount.end :].lstrip(" (（")
         if words("old_price").search(before):
             former.append(amount)
-        elif words("taxed").search(before) and current and current[-1].value < amount.value < 2 * current[-1].value:
-            current[-1] = amount
         elif not (words("side_amount").search(before) or words("rate").match(after)):
             current.append(amount)
-            untaxed += [amount] * is_untaxed(before, after)
+            untaxed += [amount] * (amount not in gross and is_untaxed(before, after))
     current = [amount for amount in current if amount not in untaxed] or current
     first = (current or former or priced)[0]
     if len(current) > 1 and first in ranged:
         first = min(current[:2])
     return first._replace(sign=first.sign or priced[-1].sign), former[0] if former and current else None
+
+
+def struck_amount(text: str, decimal_mark: str | None = None) -> Amount | None:
+    """The first amount of a text that is struck through, with tax if it is there both ways."""
+    amounts = find_amounts(text, decimal_mark)
+    priced = [amount for amount in amounts if amount.sign] or amounts
+    return without_net(plain_digits(text), priced)[0][0] if priced else None
+
+
+def higher_of_pair(text: str, decimal_mark: str | None = None) -> Amount | None:
+    """Of just two amounts with nothing between them, as where a stylesheet strikes one through."""
+    priced = [amount for amount in find_amounts(text, decimal_mark) if amount.sign]
+    if len(priced) != 2:
+        return None
+    text, (one, other) = plain_digits(text), priced
+    low, high = sorted(priced, key=lambda amount: amount.value)
+    is_bare = not text[one.end : other.start].strip(" *") and not words("side_amount").search(text[: one.start])
+    if not is_bare or words("rate").match(text[other.end :].lstrip(" *(")) or without_net(text, priced)[1]:
+        return None
+    return high if one.sign == other.sign and low.value < high.value < _DEEPEST_CUT * low.value else None
 
 
 def is_untaxed(before: str, after: str) -> bool:

@@ -9,6 +9,7 @@ from stocktake.induce.fields.candidates import PriceTag
 from stocktake.induce.fields.currency import find_currency
 from stocktake.induce.fields.evidence import Evidence, Finding, probability
 from stocktake.induce.fields.hints import HINT
+from stocktake.induce.fields.net_prices import gross_by_net
 from stocktake.induce.fields.unwritten import price_outside_text
 from stocktake.rules.model import Option
 from stocktake.values.prices import decimal_mark_of
@@ -37,6 +38,10 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
         for place, (tag, odds) in enumerate(zip(tags, log_odds, strict=True))
     ]
     scores = _handed_on(evidence, scores, log_odds, former)
+    taxed = gross_by_net(evidence)
+    for net, gross in taxed.items():
+        scores[gross] = max(scores[net], scores[gross])
+        scores[net] = min(scores[net], scores[gross] - 2 * _DEMOTION)
     best = max(range(len(tags)), key=scores.__getitem__, default=None)
     tag = None
     if best is not None:
@@ -55,7 +60,7 @@ def find_money(evidence: Evidence, log_odds: list[float]) -> dict[str, Finding]:
         price = _claimed(claims, 0.75 if stated else 0.5)
     elif not (price := price_outside_text(evidence)):
         return {}
-    former_price, currency = _former(evidence, tag, price.value), find_currency(evidence, tag)
+    former_price, currency = _former(evidence, tag, price.value, taxed), find_currency(evidence, tag)
     found = {"price": price, "regular_price": former_price, "currency": currency}
     return {name: finding for name, finding in found.items() if finding}
 
@@ -142,11 +147,12 @@ def _place(evidence: Evidence, tag: PriceTag, field: str) -> Place:
     return Place(tag.part.element, "/text()" if tag.own_text else "", options=options)
 
 
-def _former(evidence: Evidence, tag: PriceTag | None, price: Decimal) -> Finding | None:
+def _former(evidence: Evidence, tag: PriceTag | None, price: Decimal, taxed: dict[int, int]) -> Finding | None:
     claims = [claim for claim in evidence.claims("regular_price") if claim.value > price]
     if tag and tag.former and tag.former.value > price:
         return Finding(tag.former.value, "classifier", 0.8, [_place(evidence, tag, "regular_price")])
-    rows = zip(evidence.elements.prices, evidence.features("price"), strict=True)
+    tags = evidence.elements.prices
+    rows = [(tags[taxed.get(place, place)], row) for place, row in enumerate(evidence.features("price"))]
     for other, row in sorted(rows, key=lambda pair: abs(pair[0].start - tag.start)) if tag else []:
         assert tag
         is_beside = abs(other.start - tag.start) < _BESIDE and other.part.hidden <= tag.part.hidden

@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from lxml.html import HtmlElement
+
 from stocktake.errors import PageError
 from stocktake.extract.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
@@ -28,6 +30,7 @@ _VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them vot
 _ODD_PAGES = 8
 _CHECKED_PAGES = 200
 _PRICE_BOX_CHARS = 80
+_BOX_PATHS = 6
 _OFFER_BOX_CHARS = 1500
 _ESSENTIAL = ("name", "price", "availability")
 _DIFFERS_BY_PRODUCT = ("name", "sku", "gtin", "mpn", "main image", "description")
@@ -55,7 +58,9 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
         for target, (election, chosen) in elected.items()
         for candidate in chosen
     ]
-    return rules + ([] if elected["regular_price"][1] else _unseen_sale(elected["price"][1]))
+    if elected["regular_price"][1]:
+        return rules
+    return rules + _sale_by_stylesheet(elected["price"][0], judged) + _unseen_sale(elected["price"][1])
 
 
 def rules_for_examples(
@@ -198,18 +203,22 @@ def _reserves(target: str, election: Election, chosen: list[Candidate]) -> list[
     offered = election.candidates(right)
     groups = []
     if target == "price" and right and (shown := right[0].places[0].element) is not None:
-        boxes = [
-            Place(box, options={"needs_sign": True})
-            for box in islice(shown.iterancestors(), 3)
-            if len("".join(box.text_content().split())) < _PRICE_BOX_CHARS
-        ]
-        around = [candidate for box in reversed(boxes) for candidate in islice(election.for_place(box), 4)]
+        around = [candidate for box in _price_boxes(shown) for candidate in islice(election.for_place(box), 4)]
         groups.append([c for c in around if c.cost < 2.6 and len(c.matches(right[0].document)) == 1])
     if not any(candidate.is_markup for candidate in chosen):
         groups.append([candidate for candidate in offered if candidate.is_markup and candidate.cost < 4][:4])
     if target == "availability" and not any(candidate.rule.options.get("buy_control") for candidate in chosen):
         groups.append([candidate for candidate in offered if candidate.rule.options.get("buy_control")][:12])
     return groups
+
+
+def _price_boxes(shown: HtmlElement) -> list[Place]:
+    """The small elements around a price, the outermost first."""
+    return [
+        Place(box, options={"needs_sign": True})
+        for box in reversed(list(islice(shown.iterancestors(), 3)))
+        if len("".join(box.text_content().split())) < _PRICE_BOX_CHARS
+    ]
 
 
 def _unseen_sell_out(election: Election) -> list[Candidate]:
@@ -229,6 +238,24 @@ def _unseen_sell_out(election: Election) -> list[Candidate]:
                         map(candidate.matches, documents[:4])
                     ):
                         return [candidate] if candidate.cost < 3 else []
+    return []
+
+
+def _sale_by_stylesheet(prices: Election, judged: Judged) -> list[Rule]:
+    """Rules see no stylesheet, so a former price that only one strikes through is known as the higher of a pair."""
+    votes = [vote for vote in prices.votes if vote.places and vote.places[0].element is not None]
+    shown = votes[0].places[0].element if votes else None
+    boxes = [] if shown is None else _price_boxes(shown)
+    for box in (candidate for place in boxes for candidate in islice(prices.for_place(place), _BOX_PATHS)):
+        if all(len(box.matches(vote.document)) == 1 and box.value(vote.document) == vote.value for vote in votes):
+            options = {**box.rule.options, "higher_of_pair": True}
+            pair = Candidate(replace(box.rule, field="regular_price", confidence=0.6, options=options), box.cost)
+            is_refuted = any(
+                document.rendering and evidence_of(document).outline.is_styled and pair.value(document)
+                for document, findings in judged.items()
+                if "regular_price" not in findings
+            )
+            return [] if is_refuted else [pair.rule]
     return []
 
 
