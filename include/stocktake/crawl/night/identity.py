@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple
 
 from stocktake.crawl.night.ledger import Ledger, Product, key_of
-from stocktake.crawl.night.pages import Pages
+from stocktake.crawl.night.pages import Pages, Visit
 from stocktake.errors import PageError
 from stocktake.page.archive_segments import Capture
 from stocktake.page.document import Document
@@ -16,6 +16,7 @@ from stocktake.page.page import Page
 _ANY_NUMBER = 2**31
 _CANONICAL_GROUP = 200  # More pages than this naming one address is a fault of the template.
 _PRODUCT_PROBABILITY = 0.25  # Low: it was a product yesterday, and extraction judges the page again.
+_REWORDED = 0.5  # A reworded name keeps more than this share of its words.
 _WAYSIDE = re.compile(r"maintenance|wartung|unavailable|offline|log-?[io]n|sign-?in|password|queue|captcha|challenge"
                       r"|consent|age-?(?:gate|check|verif)|\b50[023]\b")  # fmt: skip
 
@@ -62,6 +63,27 @@ def still_the_product(pages: Pages, before: Capture | None, after: Capture) -> b
         return classify_page(Document(page)).product_probability >= _PRODUCT_PROBABILITY if same is None else same
     except PageError:
         return True  # Extraction will report what is wrong with it.
+
+
+async def is_another_product(
+    pages: Pages, before: Capture, after: Capture, visit: Callable[[str], Awaitable[Visit]]
+) -> bool:
+    """Whether a new address that holds a product's id shows something else, as when two slugs end in one number."""
+    from stocktake.induce.pagetype.heading import overlap, words_of
+
+    if before.digest == after.digest:
+        return False
+    old, new = map(Marks.of, pages.read([before, after]))
+    if (same := old.same_product(new)) is not None:
+        return not same
+    if not (old.name and new.name):
+        return False
+    # With no code to go by, it may have been renamed. What the old address shows tonight tells.
+    if left := (await visit(before.url or "")).capture:
+        name = Marks.of(pages.page(left)).name
+        if name in {old.name, new.name}:
+            return name == old.name
+    return overlap(words_of(old.name), words_of(new.name)) <= _REWORDED
 
 
 def fold_duplicates(ledger: Ledger, pages: Pages) -> None:

@@ -52,6 +52,7 @@ class Ledger:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._db = database
         self._db.executescript(_SCHEMA)
+        self._source_is_authority = False
 
     def add(self, product: Product) -> None:
         values = _columns(product)
@@ -76,21 +77,35 @@ class Ledger:
         """For an address that no product has. Call it only after `list_known` for all, since an id may have moved."""
         if product := self.list_known(address):
             return product
-        product = self._one("id = ?", product_id)
+        product = self.with_id(product_id)
         if product and may_have_moved and not product.listed:
             self._list(product, address)
             return product
         if product:
-            product_id += "-" + hashlib.sha1(key_of(address).encode(), usedforsecurity=False).hexdigest()[:8]
+            product_id = _id_beside(product_id, address)
         product = Product(None, "new", "unvisited", True, Row(product_id, address))
         self.add(product)
         return product
+
+    def undo_move(self, product: Product, old_address: str) -> Product:
+        """The product goes back, unlisted. Returns the new product that is at the address to which it had moved."""
+        row = product.row
+        newcomer = Product(None, "new", "unvisited", True, Row(_id_beside(row.product_id, row.address), row.address))
+        row.address, product.listed = old_address, False
+        product.status = "gone" if self._source_is_authority else "unvisited"
+        self.save(product)
+        self.add(newcomer)
+        return newcomer
+
+    def with_id(self, product_id: str) -> Product | None:
+        return self._one("id = ?", product_id)
 
     def at(self, address: str) -> Product | None:
         return self._one("key = ?", key_of(address))
 
     def drop_unlisted(self) -> None:
         """For a source that is the authority on what the shop has."""
+        self._source_is_authority = True
         self._db.execute("UPDATE products SET status = 'gone' WHERE status = 'unvisited' AND NOT listed")
 
     def plan(self, watched: Sequence[str], budget: int | None, unlisted_first: bool) -> int:
@@ -188,6 +203,10 @@ class Ledger:
         query = f"SELECT number, origin, status, listed, row FROM products WHERE {condition} ORDER BY number LIMIT 1"
         found = self._db.execute(query, (value,)).fetchone()
         return found and _product(found)
+
+
+def _id_beside(taken: str, address: str) -> str:
+    return f"{taken}-{hashlib.sha1(key_of(address).encode(), usedforsecurity=False).hexdigest()[:8]}"
 
 
 def _product(values: Sequence) -> Product:

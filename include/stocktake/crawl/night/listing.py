@@ -13,6 +13,7 @@ from stocktake.crawl.night.ledger import Ledger
 from stocktake.crawl.night.night import Night
 from stocktake.crawl.night.rounds import ShopError
 from stocktake.crawl.night.visitor import Visitor
+from stocktake.crawl.urls.identifiers import slugs_differ
 from stocktake.crawl.urls.lists import read_url_file, with_scheme
 from stocktake.crawl.urls.normal import split_url
 from stocktake.errors import StocktakeError
@@ -105,7 +106,10 @@ def _enter_known(ledger: Ledger, listed: ProductUrl) -> bool:
 
 def _enter_new(ledger: Ledger, waiting: list[ProductUrl]) -> None:
     for listed in waiting:
-        ledger.list_new(listed.url, listed.product_id)
+        # A move is checked against the product's last page. Where none is kept, only the addresses can tell.
+        holder = ledger.with_id(listed.product_id)
+        is_another = holder and not holder.row.page and slugs_differ(holder.row.address, listed.url)
+        ledger.list_new(listed.url, listed.product_id, may_have_moved=not is_another)
         if listed.variant_urls:
             _enter_known(ledger, listed)
     waiting.clear()

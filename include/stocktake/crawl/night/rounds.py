@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
-from stocktake.crawl.night.identity import is_detour, still_the_product
+from stocktake.crawl.night.identity import is_another_product, is_detour, still_the_product
 from stocktake.crawl.night.ledger import Ledger, Product, Status, key_of
 from stocktake.crawl.night.pages import Pages, Visit
 from stocktake.crawl.night.visitor import Visitor
@@ -98,6 +98,10 @@ class Rounds:
 
     async def _visit(self, product: Product) -> None:
         visit = await self._visitor.visit(product.row.address)
+        if old_address := await self._wrongly_moved_from(product, visit):
+            displaced, product = product, self._ledger.undo_move(product, old_address)
+            if displaced.status == "unvisited":
+                await self._visit(displaced)
         product.row.tried_at = time.time()
         self._apply(product, visit)
         self._ledger.save(product)
@@ -110,6 +114,15 @@ class Rounds:
             if not await self._visitor.shop_answers():
                 self.stopped = visit.error
             self._failures_in_a_row = 0
+
+    async def _wrongly_moved_from(self, product: Product, visit: Visit) -> str | None:
+        """A product follows its id to a new address on trust, until the page there is seen."""
+        before, after = product.row.page, visit.capture
+        if not (before and before.url and after) or before.url in {visit.url, product.row.address}:
+            return None
+        if key_of(before.url) == key_of(visit.url) or key_of(visit.url) != key_of(product.row.address):
+            return None  # It has not moved, or is redirected, which `_apply` judges.
+        return before.url if await is_another_product(self._pages, before, after, self._visitor.visit) else None
 
     def _apply(self, product: Product, visit: Visit) -> None:
         row = product.row

@@ -10,10 +10,12 @@ from hashlib import blake2b
 from urllib.parse import unquote
 
 from stocktake.crawl.urls.normal import name_of, page_key, split_url
-from stocktake.crawl.urls.shapes import shapes_of, split_extension
+from stocktake.crawl.urls.shapes import NUMBER, shapes_of, split_extension
 
 _TOKEN = re.compile(r"(?=.*\d)[\w%,.+-]{12,}")
+_GLUED = re.compile("[a-z]+" + re.escape(NUMBER))  # In the expression of a shape.
 _SESSION_SHARE = 0.8
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _LONGEST_ID = 120
 
 
@@ -45,6 +47,12 @@ def lookups(url: str) -> dict[str, Identifier]:
     return found | {f"{level} up": ("slug", slug) for level, slug in enumerate(slugs_above(url), 1)}
 
 
+def slugs_differ(one: str, other: str) -> bool:
+    """Both name their product in words, and no word is in both."""
+    first, second = (set(_WORD.findall(unquote(identifiers(url).get("slug", "")))) for url in (one, other))
+    return bool(first and second) and first.isdisjoint(second)
+
+
 def slugs_above(url: str) -> list[str]:
     """The two segments before the last, the nearer first. For `/shoe/reviews`, one of them names the product."""
     return [split_extension(segment)[0].lower() for segment in split_url(url).segments[-2:-4:-1]]
@@ -52,7 +60,7 @@ def slugs_above(url: str) -> list[str]:
 
 def product_ids(urls: Collection[str]) -> dict[str, str]:
     """For each product's URL the narrowest part that tells the products apart, or else its whole path and query."""
-    candidates = {url: identifiers(url) for url in urls}
+    candidates = _without_model_numbers({url: identifiers(url) for url in urls})
     uses = Counter(item for found in candidates.values() for item in found.items())
     having, alone = Counter[str](), Counter[str]()
     for (kind, _), count in uses.items():
@@ -77,6 +85,20 @@ def session_parameters(links: Collection[str]) -> set[str]:
     return {
         name_of(pair) for pair, count in counts.items() if count >= enough and _TOKEN.fullmatch(pair.partition("=")[2])
     }
+
+
+def _without_model_numbers(candidates: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """Letters glued to a number mark an id if most URLs have the same (`-p469`). Else it is a model's (`-tm469`)."""
+    glued = {
+        url: letters[0]
+        for url, found in candidates.items()
+        if "number" in found and (letters := _GLUED.search(shapes_of(found["slug"])[0].regex))
+    }
+    uses = Counter(glued.values())
+    for url, marker in glued.items():
+        if 2 * uses[marker] <= len(candidates):
+            candidates[url] = {kind: value for kind, value in candidates[url].items() if kind != "number"}
+    return candidates
 
 
 def _whole(url: str) -> str:
