@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from stocktake.errors import PageError
 from stocktake.induce.matching import match_page
 from stocktake.induce.pagetype.classify import classify_page
+from stocktake.induce.pagetype.titles import Titles
 from stocktake.induce.templates import cluster_by_template
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.page.document import Document
@@ -45,6 +46,7 @@ class Sampler:
         self._pages, self._progress = pages, progress
         self._order = random.Random(0).sample(range(len(pages)), min(len(pages), _MOST_CONSIDERED))
         self._taken: set[int] = set()
+        self._titles = Titles()
         self.products: list[Sampled] = []
         self.others: list[Sampled] = []
         self.errors: dict[int, str] = {}
@@ -134,6 +136,7 @@ class Sampler:
             self._last_size = len(document.html) // 100
             if unless and unless(document):
                 return None
+            self._titles.note(document)
             elements = int(document.root.xpath("count(//*)"))
             return Sampled(document, probability=classify_page(document).product_probability, elements=elements)
         except PageError as error:

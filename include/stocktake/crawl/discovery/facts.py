@@ -14,6 +14,7 @@ from stocktake.crawl.urls.normal import is_file, normalise, page_key
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.induce.pagetype.classify import classify_page
 from stocktake.induce.pagetype.outline import Outline, Part, content_of
+from stocktake.induce.pagetype.titles import Titles
 from stocktake.page.document import Document
 from stocktake.page.tree import UNSHOWN_TAGS, collapse, text_of
 
@@ -48,9 +49,11 @@ class FactReader:
 
     def __init__(self) -> None:
         self._bits: dict[str, int] = {}
+        self._titles = Titles()
 
     def read(self, document: Document) -> Facts:
         root = document.root
+        self._titles.note(document)
         found, outline = content_of(document)
         heading = found.element
         name = text_of(heading) if heading is not None else collapse(root.findtext(".//title") or "")

@@ -19,6 +19,7 @@ _MENU_NAME = re.compile(r"menu|\bnav|footer|sidebar|breadcrumb", re.IGNORECASE)
 _BETWEEN_ITEMS = frozenset({"script", "style", "link", "meta", "br", "hr", "input", "template"})
 _CARD_LINKS = 5  # A card may also link to its brand, its reviews and the like.
 _CARD_DEPTH = 6
+_FEWEST_IN_A_LIST = 3
 _CARD_TEXT = 1500
 _SCRIPTED_LINK = re.compile(r"""location(?:\.href)?\s*=\s*["']([^"']+)["']\s*(?:;|$)""")
 _LINKS = "//a[@href] | //area[@href] | //frame[@src] | //*[@data-href or @data-product-url or @onclick]"
@@ -100,8 +101,19 @@ class _Layout:
         # An item is about the link that holds its picture. One with no such link must be one of a row.
         if link not in self._pictured and (self._targets.get(item, set()) & self._pictured or not _is_in_row(item)):
             place = Place.TEXT
+        if place == Place.CARD and link not in self._pictured and self._is_in_bare_list(anchor):
+            place = Place.TEXT
         is_pictured_card = place == Place.CARD and link in self._pictured
         return Place.MENU if not is_pictured_card and self._is_in_menu(anchor) else place
+
+    def _is_in_bare_list(self, anchor: HtmlElement) -> bool:
+        """On a page with few links, a whole column of them passes for part of the card in the next column."""
+        for ancestor in islice(anchor.iterancestors(), 2):
+            if len(self._targets[ancestor]) >= _FEWEST_IN_A_LIST:
+                if ancestor not in self._items:
+                    self._items[ancestor] = _kind_of(ancestor)
+                return len(self._targets[ancestor]) <= _CARD_LINKS and self._items[ancestor] == Place.TEXT
+        return False
 
     def _is_in_menu(self, anchor: HtmlElement) -> bool:
         unknown, answer = [], False

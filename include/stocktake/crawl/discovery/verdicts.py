@@ -16,9 +16,11 @@ _TEMPLATE = 3.0
 _CLUSTER = 2.0
 _OWN_VARIANTS = 2.0
 _DATA_SHEET = 2.0
+_SHOWS_CARDS = 1.0
 _BY_PLACE = {Place.FEED: 3.0, Place.CARD: 1.0, Place.PAGER: -3.0, Place.START: -2.0}
 _COMPARED = 60  # Pages of each kind from which the product template is learnt.
 _FEWEST_MARKS = 2
+_FEWEST_CARDS = 3
 
 
 def product_pages(visits: Sequence[Visit]) -> set[Visit]:
@@ -49,7 +51,15 @@ def _odds_alone(visit: Visit, facts: Facts) -> float:
     odds += _OWN_VARIANTS * any(url.partition("?")[0] == visit.url.partition("?")[0] for url in facts.variants)
     # Where a catalog hides its prices, a picture in a listing leads to a page of specifications.
     odds += _DATA_SHEET * (facts.has_pairs and visit.entry.place == Place.TILE)
-    return odds + _BY_PLACE.get(visit.entry.place, 0.0)
+    return odds - _SHOWS_CARDS * _shows_cards_of_another_kind(visit) + _BY_PLACE.get(visit.entry.place, 0.0)
+
+
+def _shows_cards_of_another_kind(visit: Visit) -> bool:
+    """A bare link led to it, and its cards lead to URLs of another form. A product's suggestions have its own form."""
+    if visit.entry.place not in {Place.TEXT, Place.MENU}:
+        return False
+    patterns = [entry.pattern for entry in visit.links if entry.place == Place.CARD]
+    return len(patterns) >= _FEWEST_CARDS and visit.entry.pattern not in patterns
 
 
 def _product_marks(pages: dict[Visit, Facts], odds: dict[Visit, float]) -> int:

@@ -40,9 +40,39 @@ def overlap(first: frozenset[str], second: frozenset[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
-def find_heading(root: HtmlElement) -> Heading:
-    """The heading most like the <title>; on pages that have none, the text that the title quotes."""
-    title = collapse(str(_TITLE(root)))
+def title_of(root: HtmlElement) -> str:
+    return collapse(str(_TITLE(root)))
+
+
+def find_heading(root: HtmlElement, title_is_shared: bool = False) -> Heading:
+    """The heading most like the <title>; on pages that have none, the text that the title quotes.
+
+    A title that the shop's other pages share, or that is the logo's words, says nothing about this page.
+    """
+    title = title_of(root)
+    best = _most_like(root, title)
+    if title_is_shared or (best.agreement >= _CONVINCING and _is_logo(best.element)):
+        return _first_apart_from(root, words_of(title)) or best
+    return best
+
+
+def _first_apart_from(root: HtmlElement, shop_words: frozenset[str]) -> Heading | None:
+    """The first heading of the highest rank that is neither the shop's name nor a menu's."""
+    for tag in _RANK_WEIGHTS:
+        for element in root.iter(tag):
+            words = words_of(" ".join(element.itertext())[:_LONGEST])
+            in_frame = next(element.iterancestors("nav", "aside", "footer"), None) is not None
+            if not (words <= shop_words or in_frame or _link_discount(element) < 1):
+                return Heading(element, words, 0.0)
+    return None
+
+
+def _is_logo(heading: HtmlElement | None) -> bool:
+    link = None if heading is None else _link_of(heading)
+    return bool(link and _HOME.fullmatch(link))
+
+
+def _most_like(root: HtmlElement, title: str) -> Heading:
     title_words = words_of(title)
     best, best_score = Heading(None, title_words, 0.0), 0.0
     for element in root.iter("h1", "h2", "h3"):
@@ -67,9 +97,12 @@ def find_heading(root: HtmlElement) -> Heading:
 
 def _link_discount(heading: HtmlElement) -> float:
     """A heading that links to the homepage is the shop's logo; one that links elsewhere names that other page."""
+    link = _link_of(heading)
+    return 1.0 if link is None else 0.1 if _HOME.fullmatch(link) else 0.6
+
+
+def _link_of(heading: HtmlElement) -> str | None:
     link = next(heading.iter("a"), None)
     if link is None:
         link = next(heading.iterancestors("a"), None)
-    if link is None or link.get("href") is None:
-        return 1.0
-    return 0.1 if _HOME.fullmatch(link.get("href", "")) else 0.6
+    return None if link is None else link.get("href")

@@ -54,11 +54,11 @@ class Outline:
         return self.run_owners[max(bisect_right(self.run_starts, offset) - 1, 0)]
 
 
-def content_of(document: Document) -> tuple[Heading, Outline]:
-    """Worked out once for a page."""
+def content_of(document: Document, title_is_shared: bool = False) -> tuple[Heading, Outline]:
+    """Worked out once for a page, so only the first caller can say that its title is the whole shop's."""
 
     def read() -> tuple[Heading, Outline]:
-        heading = find_heading(document.root)
+        heading = find_heading(document.root, title_is_shared)
         return heading, outline_of(document.root, heading.element)
 
     return document.cached(Outline, read)

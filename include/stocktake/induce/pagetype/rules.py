@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from lxml.html import HtmlElement
 
-from stocktake.induce.pagetype.heading import find_heading
-from stocktake.induce.pagetype.outline import Part, outline_of
+from stocktake.induce.pagetype.outline import Part, content_of
 from stocktake.page.document import Document
 from stocktake.page.tree import xpath_literal
 from stocktake.rules.model import Rule, Selector, xpath
@@ -58,13 +57,14 @@ def _matches(path: str, document: Document) -> bool:
 
 def _marks(document: Document) -> Iterator[Mark]:
     """Names around the heading, and of details that stand once. A listing's cards are neither."""
-    heading = find_heading(document.root).element
+    found, outline = content_of(document)
+    heading = found.element
     if heading is None or not str(heading.tag).isalnum():
         return
     for element in [*reversed(list(heading.iterancestors())), heading]:
         holds = "" if element is heading or element.tag == "body" else f"[.//{heading.tag!s}]"
         yield from ((0, f"({path}{holds})[1]") for path in _paths(element, _AROUND_HEADING))
-    for part in outline_of(document.root, heading).parts:
+    for part in outline.parts:
         if part.names and not part.link and _DETAIL.search(part.names) and not _may_be_in_card(part):
             for path in _paths(part.element, _DETAIL):
                 yield (1, f"({path})[1]") if "@id=" in path else (2, f"count({path}) = 1")
