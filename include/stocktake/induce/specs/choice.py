@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from stocktake.induce.specs.buy_box import without_buy_boxes
 from stocktake.induce.specs.families import Family
 from stocktake.induce.specs.kinship import (
     are_columns,
@@ -44,6 +45,7 @@ class Choice:
 
 def choose(families: Sequence[Family], pages: Sequence[SpecPage]) -> Choice:
     choice = Choice()
+    families = without_buy_boxes(families, ACCEPTED)
     ranked = sorted((family for family in families if family.score > _ACCEPTED_BESIDE), key=lambda f: -f.score)
     left = set(pages)
     while lead := _next_lead(ranked, left, choice, pages):

@@ -100,6 +100,10 @@ _OFFER = _pattern("""
     artikelnummer, art nr, kategor, schlagwort, prix, disponib, etiquet, precio, preco, prezzo, de., por., prijs,
     voorraad, levertijd, cena, dostepnosc, gia., tinh trang, цена, ціна, наличи, наявн, артикул, код товара,
     категори, метки, 价格, 價格, 库存, 分类, 価格, 在庫, 가격""")
+# These scripts put the telling word last and no space before it, as in 販売価格.
+_OFFER_WITHIN = _pattern("""
+    价格, 價格, 售价, 售價, 库存, 庫存, 积分, 商品编号, 商品編號, 価格, 定価, 特価, 税込, 税抜, 在庫, ポイント,
+    商品番号, 商品コード, 가격, 판매가, 소비자가, 재고, 적립금, 상품코드, ราคา""")
 _NOT_ATTRIBUTES = _pattern("""
     phone., telephone., tel., fax., e mail, email, address., hotline, sac., whatsapp, call us, hours., monday,
     tuesday, wednesday, thursday, friday, saturday, sunday, mon., sat., sun., subtotal, total., cart., shipping.,
@@ -137,6 +141,8 @@ def kind_of_name(name: str) -> str:
         return "offer"
     if _ATTRIBUTES.search(folded):
         return "attribute"
+    if _OFFER_WITHIN.search(folded):
+        return "offer"
     return "foreign" if _NOT_ATTRIBUTES.match(folded) or _CLOTHING_SIZE.fullmatch(folded) else "unknown"
 
 
