@@ -134,8 +134,9 @@ def test_the_report_has_the_repair_the_diff_pictures_and_data_docs(stocktake):
 
 def test_the_manuals_queries_fit_a_real_run(redesigned):
     answers = [query(redesigned.home, sql) for sql in documented_queries().values()]
-    assert "Black" in {row[2] for row in answers[3]}
-    assert answers[7]
+    assert answers[3] and answers[7]
+    variants = {variant.sku: variant.options for product in redesigned.shop.products for variant in product.variants}
+    assert dict(query(redesigned.home, "SELECT sku, options FROM variants")) == variants
 
 
 def test_a_scrape_from_the_homepage_reaches_the_products(stocktake, redesigned):

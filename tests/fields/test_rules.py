@@ -135,3 +135,12 @@ def test_generated_names(name):
 @pytest.mark.parametrize("name", ["price", "product__price--sale", "productTitle", "h1", "tab-description"])
 def test_lasting_names(name):
     assert not is_generated(name)
+
+
+def test_a_title_that_every_page_bears_is_no_name():
+    html = (
+        "<title>Rowery Kowal - sklep</title><h1>Rowery Kowal - sklep</h1><h2>Kask Orbi {0}00 czarny</h2>"
+        "<img src=/{0}.jpg width=300><p>Cena: <b>{0}9,00 zł</b></p><button>Do koszyka</button>"
+    )
+    pages = [Document.from_html(html.format(n), f"https://shop.example/p?id={n}") for n in range(1, 7)]
+    assert read(induce_field_rules(pages, pages), pages[0]).name == "Kask Orbi 100 czarny"

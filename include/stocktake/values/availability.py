@@ -38,7 +38,7 @@ _PHRASES = {
         |en stock)|agotado|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock|no hay (?:stock
         |existencias)|esgotado|indisponível|(?:fora de|sem) (?:estoque|stock)|não (?:está )?disponível
         |esaurit[oa]|uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)|geen voorraad|niedostępn
-        |wyprzedan|brak (?:w magazynie|na stanie|towaru)|vyprodáno|vypredané|není skladem|nedostupn
+        |wyprzedan|brak (?:w mag|na stanie|towaru)|chwilowo brak|vyprodáno|vypredané|není skladem|nedostupn
         |nie je (?:na sklade|skladom)|elfogyott|nincs (?:raktáron|készleten)|stoc epuizat|slutsåld|slut i lager
         |(?:ej|inte) i lager|udsolgt|utsolgt|ikke på lager|loppuunmyyty|ei varastossa|loppu varasto|tükendi
         |stokta yok|εξαντλ|μη διαθέσιμο|нет в наличии|нет на складе|не в наличии|отсутствует|распродан|закончил

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,6 +12,7 @@ from rapidfuzz import fuzz
 
 from stocktake.induce.fields.hints import HINT, any_of
 from stocktake.induce.fields.outline import Outline, Part
+from stocktake.page.document import Document
 from stocktake.page.tree import collapse
 from stocktake.values.labels import words
 
@@ -21,6 +23,7 @@ _BUY_NAME = re.compile(
     r"|buy[-_]?(?:now|button|btn)|(?:btn"
     r"|button)[-_]*(?:buy|cart)|cart[-_/]add|\bbuy\w*\("
 )
+_SHARED_TITLE = "shared title"
 _MAX_NAME = 300
 _MAX_BUTTON = 60
 _MAX_SECTION_TITLE = 70
@@ -41,6 +44,14 @@ class Heading(NamedTuple):
 
 def folded(text: str) -> str:
     return _NOT_WORD.sub(" ", text.casefold()).strip()
+
+
+def note_shared_title(documents: Sequence[Document]) -> None:
+    """A title that all of a shop's pages bear names the shop, wherever they repeat it."""
+    titles = {collapse(document.root.findtext(".//title") or "") for document in documents}
+    if len(titles) == 1 and len({document.page.body for document in documents}) > 3:
+        for document in documents:
+            document.cached(_SHARED_TITLE, lambda: min(titles))
 
 
 def innermost(part: Part) -> tuple[Part, int]:
@@ -88,6 +99,7 @@ class Landmarks:
         root = self.outline.document.root
         names = root.xpath("//meta[@property='og:site_name']/@content | //a[@href='/']//img/@alt")
         names += [link.text_content() for link in root.xpath("//a[@href='/']")[:3]]
+        names.append(self.outline.document.cached(_SHARED_TITLE, str))
         if host := re.search(r"//(?:www\.)?(([^./]+)[^/ ]*)", self.address):
             names += host.groups()
         return {folded(name).replace(" ", "") for name in names} - {""}

@@ -17,6 +17,7 @@ from stocktake.extract.readers.text import without_product
 from stocktake.induce.fields.evidence import evidence_of
 from stocktake.induce.fields.examples import example_vote
 from stocktake.induce.fields.judge import Findings, findings_of
+from stocktake.induce.fields.landmarks import note_shared_title
 from stocktake.induce.fields.voting import Candidate, Election, Vote
 from stocktake.page.document import Document
 from stocktake.record import SCALAR_FIELDS
@@ -44,6 +45,7 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
     """The sample should be rendered. Pool pages that the first rules cannot read get a vote too."""
     sampled = {document.page.source for document in sample}
     others = _spread([document for document in pool if document.page.source not in sampled], _CHECKED_PAGES)
+    note_shared_title([*sample, *others])
     size = max((int(document.root.xpath("count(//*)")) for document in sample[:3]), default=1)
     voters = min(_VOTERS, _VOTING_ELEMENTS // size)
     judged = _judge([*sample, *_spread(others, max(4, voters - len(sample)))])
