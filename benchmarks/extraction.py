@@ -103,7 +103,7 @@ def _row(name: str, parser: str, seconds: dict[str, float], pages: int) -> str:
 
 
 def two_cores(site: RealSite, rules: RuleSet) -> None:
-    """`stocktake extract`, start-up included."""
+    """`stocktake extract`, start-up included. The better of two runs each."""
     cores = sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rules.json").write_text(dump_rules(rules), "utf-8")
@@ -111,23 +111,24 @@ def two_cores(site: RealSite, rules: RuleSet) -> None:
         for number in range(CORE_PAGES):
             (pages / f"{number}.html.gz").symlink_to(site.files[number % len(site.files)])
         command = [sys.executable, "-m", "stocktake", "extract", "pages", "--rules", "rules.json", "--out", "out.jsonl"]
-        seconds = []
-        for count in (1, 2):
+        seconds: dict[int, list[float]] = {1: [], 2: []}
+        for count in (1, 2) * 2:
             started = time.perf_counter()
             pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:count])), *command]
             subprocess.run(pinned, cwd=folder, check=True, capture_output=True)
-            seconds.append(time.perf_counter() - started)
-    one, two = seconds
+            seconds[count].append(time.perf_counter() - started)
+    one, two = map(min, seconds.values())
     print(f"{CORE_PAGES} pages of {site.name}: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f} times.")
 
 
 def main() -> None:
     parser = site_arguments(__doc__)
-    parser.add_argument("--skip", choices=["extruct", "cores"], nargs="+", default=[])
+    parser.add_argument("--skip", choices=["extruct", "peers", "cores"], nargs="+", default=[])
     options = parser.parse_args()
     logging.disable()
     sites = [(site, site.rules(options.rules)) for site in chosen_sites(options)]
-    one_core(sites, "extruct" if "extruct" in options.skip else None)
+    if "peers" not in options.skip:
+        one_core(sites, "extruct" if "extruct" in options.skip else None)
     if "cores" not in options.skip:
         two_cores(*sites[0])
 

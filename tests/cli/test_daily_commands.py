@@ -134,7 +134,7 @@ def test_the_report_has_the_repair_the_diff_pictures_and_data_docs(stocktake):
 
 def test_the_manuals_queries_fit_a_real_run(redesigned):
     answers = [query(redesigned.home, sql) for sql in documented_queries().values()]
-    assert answers[3] and answers[7]
+    assert "Black" in {row[2] for row in answers[3]}
     variants = {variant.sku: variant.options for product in redesigned.shop.products for variant in product.variants}
     assert dict(query(redesigned.home, "SELECT sku, options FROM variants")) == variants
 

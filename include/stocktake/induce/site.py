@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from stocktake.errors import InputError, PageError
@@ -41,7 +41,8 @@ def induce_rules(
     progress: Progress = LOGGED,
 ) -> RuleSet:
     """Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
-    with _rare_collections():
+    with _rare_collections(), nullcontext(renderer) if renderer else Renderer() as renderer:
+        renderer.warm_up()
         rules = _induce(pages, knowledge, must_include, renderer, stylesheets or pages.stylesheet, progress)
     return with_parser_chosen(rules, pages)
 
@@ -61,7 +62,7 @@ def _induce(
     pages: PageSet,
     knowledge: KnowledgeBase | None,
     must_include: Sequence[int],
-    renderer: Renderer | None,
+    renderer: Renderer,
     stylesheets: Stylesheets,
     progress: Progress,
 ) -> RuleSet:
@@ -71,9 +72,8 @@ def _induce(
         first = next(iter(sampler.errors.values()), None)
         raise InputError(f"no page can be read, such as {first}" if first else "there are no pages to learn from")
     notes: list[str] = []
-    with ThreadPoolExecutor(1) as meanwhile, ExitStack() as stack:  # Rendering is mostly waiting for the browser.
+    with ThreadPoolExecutor(1) as meanwhile:  # Rendering is mostly waiting for the browser.
         studied = meanwhile.submit(_study, sampler.products)
-        renderer = renderer or stack.enter_context(Renderer())
         rendered = _render(sampler.to_render(), renderer, stylesheets, progress, notes)
     progress.start("Learning rules")
     found = _spec_rules(sampler, studied.result(), knowledge)

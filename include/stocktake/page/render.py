@@ -7,6 +7,7 @@ import contextlib
 import copy
 import threading
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -55,6 +56,7 @@ class Renderer:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._tab: Tab | None = None
+        self._starting: Future[Tab] | None = None
         self._load: _Load | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
 
@@ -72,6 +74,11 @@ class Renderer:
     def snapshot(self, document: Document, stylesheets: Stylesheets | None, screenshot: bool) -> Snapshot:
         return self._wait(self._snapshot(_Load(document, stylesheets), screenshot))
 
+    def warm_up(self) -> None:
+        """Start the browser while the caller does something else. A failure shows at the first page."""
+        if not self._tab and not self._starting:
+            self._starting = self._submit(self._start())
+
     def close(self) -> None:
         if self._loop:
             self._wait(self._stop())
@@ -79,11 +86,17 @@ class Renderer:
             self._loop = None
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        if self._starting:
+            self._starting.exception()
+            self._starting = None
+        return self._submit(work).result()
+
+    def _submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         # A loop of our own gives every step a deadline, and works in notebooks, where another loop is running.
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             threading.Thread(target=_run_then_close, args=(self._loop,), daemon=True).start()
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _snapshot(self, load: _Load, screenshot: bool) -> Snapshot:
         from playwright.async_api import Error

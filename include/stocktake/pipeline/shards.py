@@ -13,7 +13,6 @@ from stocktake import __version__
 from stocktake.errors import StocktakeError
 from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.extract.variants.fold import fold_variant_pages
-from stocktake.pipeline.clicks import apply_clicked_variants
 from stocktake.pipeline.cores import core_count, in_order
 from stocktake.pipeline.extraction import read_with_rules
 from stocktake.pipeline.job import Attempt, Job
@@ -88,6 +87,8 @@ class Extraction:
         if variant_pages := self.pages.variant_pages(place):
             fold_variant_pages(record, [extractor.extract(page) for page in variant_pages])
         if entry.variants_json:
+            from stocktake.pipeline.clicks import apply_clicked_variants  # It loads the crawler.
+
             apply_clicked_variants(record, entry.variants_json)
         return record
 
@@ -127,7 +128,8 @@ def extract_all(job: Job, attempt: Attempt) -> list[str]:
     extraction = Extraction.of(job, attempt)
     if not (keys := extraction.keys()):
         workers = max(1, min(core_count(), len(job.pages) // _PAGES_WORTH_A_PROCESS))
-        shards = extraction.plan(max(1, min(_LOCAL_SHARD_PAGES, -(-len(job.pages) // workers))))
+        turns = max(1, -(-len(job.pages) // (workers * _LOCAL_SHARD_PAGES)))  # As many for each worker.
+        shards = extraction.plan(max(1, -(-len(job.pages) // (workers * turns))))
         to_do = (job.store.read_json(f"{extraction.folder}/plan.json") or {})["extracted"]
         if to_do < len(job.pages):
             job.progress.note(f"{len(job.pages) - to_do} pages are unchanged, and their records are reused.")
