@@ -1,6 +1,6 @@
 """Time the queries of docs/catalog.md on a made-up catalog, and the publishing and building that lead to it.
 
-python benchmarks/queries.py [--products 1000000]
+python -m benchmarks.queries [--products 1000000]
 """
 
 import argparse
