@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -10,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from tests.services.ports import free_ports
 
 
 def find_postgres():
@@ -30,7 +31,7 @@ def postgres():
         subprocess.run(
             [programs / "initdb", "-A", "trust", "-U", "airflow", "-E", "UTF8", "-N", "data"], check=True, **how
         )
-        port = _free_port()
+        (port,) = free_ports(1)
         command = [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", folder]
         with _server(command, [programs / "pg_isready", "-h", "127.0.0.1", "-p", str(port)], **how):
             yield f"postgresql+psycopg2://airflow@127.0.0.1:{port}/postgres"
@@ -40,7 +41,7 @@ def postgres():
 def redis():
     if not shutil.which("redis-server"):
         pytest.skip("needs Redis")
-    port = str(_free_port())
+    port = str(free_ports(1)[0])
     command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
     with _server(command, ["redis-cli", "-p", port, "ping"], stdout=subprocess.DEVNULL):
         yield f"redis://127.0.0.1:{port}/0"
@@ -56,8 +57,3 @@ def _server(command, probe, **how):
             yield
         finally:
             server.send_signal(2)  # Postgres then waits for no client.
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,16 +14,15 @@ from stocktake.crawl.fetch.client import Fetcher
 from stocktake.crawl.fetch.relay import Assets, Relay
 from stocktake.crawl.fetch.reply import Reply
 from stocktake.errors import PageError
-from stocktake.page.chromium import BrowserError, launch_options
+from stocktake.page.chromium import Chromium, closed_in_time
 from stocktake.page.compression import TooLargeError
 from stocktake.page.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, BrowserContext, Playwright
+    from playwright.async_api import Browser, BrowserContext
     from playwright.async_api import Page as Tab
 
 TABS = 3
-_CLOSE_SECONDS = 5
 _POLL_SECONDS = 0.04
 _QUIET_SECONDS = 0.12
 _RESTLESS_SECONDS = 2.5  # Carousels and countdowns never stop changing the page.
@@ -63,8 +62,7 @@ class LiveBrowser:
         self._fetcher = fetcher
         self._seconds = seconds
         self._assets = Assets(fetcher)
-        self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._chromium = Chromium()
         self._starting = asyncio.Lock()
         self._tabs = asyncio.Semaphore(TABS)
         self._relays: dict[Tab, Relay] = {}
@@ -74,7 +72,7 @@ class LiveBrowser:
 
     async def __aexit__(self, *_: object) -> None:
         self._assets.close()
-        await self._stop()
+        await self._chromium.stop()
 
     @contextlib.asynccontextmanager
     async def tab(self, url: str) -> AsyncIterator[Tab]:
@@ -186,39 +184,16 @@ class LiveBrowser:
                 continue
 
     async def _started(self) -> Browser:
-        from playwright.async_api import Error, async_playwright
-
         async with self._starting:
-            if not (self._browser and self._browser.is_connected()):
-                await self._stop()
-                self._playwright = await async_playwright().start()
-                try:
-                    self._browser = await self._playwright.chromium.launch(**launch_options())
-                except Error as error:
-                    await self._stop()
-                    raise BrowserError(error) from error
-            return self._browser
+            if (browser := self._chromium.browser) and browser.is_connected():
+                return browser
+            await self._chromium.stop()
+            return await self._chromium.start()
 
     async def _close(self, browser: Browser, context: BrowserContext | None) -> None:
-        if not (context and await _within_time(context.close())) and browser is self._browser:
-            await self._stop()
-
-    async def _stop(self) -> None:
-        browser, playwright = self._browser, self._playwright
-        self._browser = self._playwright = None
-        if browser:
-            await _within_time(browser.close())
-        if playwright:
-            await _within_time(playwright.stop())
+        if not (context and await closed_in_time(context.close())) and browser is self._chromium.browser:
+            await self._chromium.stop()
 
 
 async def _close_popup(popup: Tab) -> None:
-    await _within_time(popup.close())
-
-
-async def _within_time(closing: Awaitable[None]) -> bool:
-    try:
-        await asyncio.wait_for(closing, _CLOSE_SECONDS)
-    except Exception:  # Whatever is being closed may be dead or hung.
-        return False
-    return True
+    await closed_in_time(popup.close())

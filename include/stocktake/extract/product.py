@@ -87,10 +87,9 @@ class Extractor:
     def _fill(self, record: Record, field: _Field, document: Document, trace: Trace | None) -> None:
         is_list = field.name in LIST_FIELDS
         value: Any = None
-        filled = False
         for compiled in field.rules:
             rule = compiled.rule
-            if filled and not (is_list and rule.mode != "fallback"):
+            if value is not None and not (is_list and rule.mode != "fallback"):
                 continue
             matches = compiled.matches(document)
             found = read_value(rule, matches, document) if matches else None
@@ -100,12 +99,11 @@ class Extractor:
                 trace(rule, matches, found)
             if found is None or found in ([], ""):
                 continue
-            if not filled:
+            if value is None:
                 origin = "override" if rule.origin == "override" else "rule"
                 record.provenance[field.name] = Provenance(origin, rule.confidence)
-            value = _joined(value, found) if filled else found
-            filled = True
-        if not filled:
+            value = found if value is None else _joined(value, found)
+        if value is None:
             return
         if field.name in _RECORD_FIELDS:
             setattr(record, field.name, value)

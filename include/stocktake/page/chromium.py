@@ -1,13 +1,19 @@
-"""Finding Chromium, and the switches that keep it from calling home."""
+"""Finding, starting and stopping Chromium, with the switches that keep it from calling home."""
 
 from __future__ import annotations
 
+import asyncio
 import os
 import shutil
-from typing import Any
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING, Any
 
 from stocktake.errors import StocktakeError
 
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright
+
+_CLOSE_SECONDS = 5
 # The headless shell starts and lays pages out faster than the full browser.
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _SWITCHES = [
@@ -43,3 +49,38 @@ def find_chromium() -> str | None:
 def launch_options() -> dict[str, Any]:
     """Arguments for Playwright's `chromium.launch`."""
     return {"executable_path": find_chromium(), "args": list(_SWITCHES)}
+
+
+class Chromium:
+    """A browser and its driver. It can be started again after it was stopped."""
+
+    def __init__(self) -> None:
+        self.browser: Browser | None = None
+        self._playwright: Playwright | None = None
+
+    async def start(self) -> Browser:
+        from playwright.async_api import Error, async_playwright
+
+        self._playwright = await async_playwright().start()
+        try:
+            self.browser = await self._playwright.chromium.launch(**launch_options())
+        except Error as error:
+            await self.stop()
+            raise BrowserError(error) from error
+        return self.browser
+
+    async def stop(self) -> None:
+        browser, playwright = self.browser, self._playwright
+        self.browser = self._playwright = None
+        if browser:
+            await closed_in_time(browser.close())
+        if playwright:  # Stopping the driver kills a browser that hangs.
+            await closed_in_time(playwright.stop())
+
+
+async def closed_in_time(closing: Awaitable[None]) -> bool:
+    try:
+        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+    except Exception:  # Whatever is being closed may be dead or hung.
+        return False
+    return True

@@ -15,14 +15,14 @@ from lxml import etree
 
 from stocktake import limits
 from stocktake.errors import PageError
-from stocktake.page.chromium import BrowserError, launch_options
+from stocktake.page.chromium import Chromium
 from stocktake.page.document import Document
 from stocktake.page.dom_snapshot import STAMP, STYLES, read_layout
 from stocktake.page.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Rendering, Snapshot
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Playwright, Route
     from playwright.async_api import Page as Tab
+    from playwright.async_api import Route
 
 T = TypeVar("T")
 Stylesheets = Callable[[str], bytes | None]
@@ -30,7 +30,6 @@ Stylesheets = Callable[[str], bytes | None]
 _NO_URL = "http://stored.invalid/"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline' http: https:"
 _SCREENSHOT_HEIGHT = 6000
-_CLOSE_SECONDS = 5
 _REVEAL = """() => {
   const never = new Set(['SCRIPT', 'STYLE', 'TEMPLATE', 'NOSCRIPT', 'LINK', 'META', 'INPUT', 'OPTION', 'TITLE']);
   const hidden = [];
@@ -53,8 +52,7 @@ class Renderer:
 
     def __init__(self, seconds: float = limits.RENDER_SECONDS) -> None:
         self._seconds = seconds
-        self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._chromium = Chromium()
         self._tab: Tab | None = None
         self._starting: Future[Tab] | None = None
         self._load: _Load | None = None
@@ -116,15 +114,8 @@ class Renderer:
         raise PageError(f"rendering took more than {self._seconds:g} seconds")
 
     async def _start(self) -> Tab:
-        from playwright.async_api import Error, async_playwright
-
-        self._playwright = await async_playwright().start()
-        try:
-            self._browser = await self._playwright.chromium.launch(**launch_options())
-        except Error as error:
-            await self._stop()
-            raise BrowserError(error) from error
-        context = await self._browser.new_context(
+        browser = await self._chromium.start()
+        context = await browser.new_context(
             java_script_enabled=False,
             offline=True,
             service_workers="block",
@@ -142,12 +133,8 @@ class Renderer:
             await self._load.answer(route)
 
     async def _stop(self) -> None:
-        browser, playwright = self._browser, self._playwright
-        self._browser = self._playwright = self._tab = None
-        for stop in (browser and browser.close, playwright and playwright.stop):
-            if stop:
-                with contextlib.suppress(Exception):  # It may be dead or hung; stopping the driver kills it.
-                    await asyncio.wait_for(stop(), _CLOSE_SECONDS)
+        self._tab = None
+        await self._chromium.stop()
 
 
 def _run_then_close(loop: asyncio.AbstractEventLoop) -> None:

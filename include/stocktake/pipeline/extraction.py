@@ -11,13 +11,7 @@ from stocktake.page.document import Document
 from stocktake.page.page import Page
 from stocktake.page.render import Renderer, Stylesheets
 from stocktake.record import PageType, Provenance, Record
-from stocktake.rules.model import RuleSet
 from stocktake.values.quantities import guess_locale
-
-
-def read_page(page: Page, rules: RuleSet | None, renderer: Renderer | None = None) -> Record:
-    """One page's record. For many pages with the same rules, keep an Extractor and call `read_with_rules`."""
-    return read_with_rules(page, Extractor(rules)) if rules else read_alone(page, renderer)
 
 
 def read_with_rules(page: Page, extractor: Extractor) -> Record:
