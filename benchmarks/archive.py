@@ -48,7 +48,7 @@ def serve(listener):
 
 
 def night(folder, day):
-    from stocktake.crawl.night.collect import collect
+    from stocktake.crawl.refresh.collect import collect
     from stocktake.sites.model import Crawl, Site, Source
     from stocktake.storage import open_store
 
@@ -76,7 +76,7 @@ def bare_client(folder):
 
 
 def read_ours(folder):
-    from stocktake.page.archive import Archive
+    from stocktake.archive.store import Archive
     from stocktake.storage import open_store
 
     return sum(len(page.body) for page in Archive(open_store(folder), "shop").day(date(2026, 1, 2)))

@@ -13,20 +13,20 @@ import resource
 import time
 from collections import deque
 
-from stocktake.crawl.discovery.bandit import Covering, EpsilonGreedy
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.cluster_stats import Survey
 from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.frontier import Frontier
 from stocktake.crawl.discovery.links import Place
 from stocktake.crawl.discovery.memory import Memory, UrlSet
-from stocktake.crawl.discovery.survey import Survey
-from stocktake.crawl.discovery.territory import Territory
+from stocktake.crawl.discovery.policy import Covering, EpsilonGreedy
+from stocktake.crawl.discovery.scope import Territory
 from stocktake.crawl.discovery.visitor import Visitor
-from stocktake.crawl.fetch.client import Fetcher
-from stocktake.crawl.fetch.reply import Reply
+from stocktake.crawl.http.client import Fetcher
+from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, page_key
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.progress import Progress
 from stocktake.sites.model import Crawl, Source
 

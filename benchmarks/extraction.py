@@ -20,14 +20,14 @@ import extruct
 
 from benchmarks.parsel_script import scrape
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
+from stocktake.archive.compression import gunzip
 from stocktake.extract.product import Extractor
 from stocktake.extract.readers.image import picture_key, usable
-from stocktake.page.compression import gunzip
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.pipeline.extraction import read_with_rules
 from stocktake.rules.file import dump_rules
 from stocktake.rules.model import RuleSet
-from stocktake.values.quantities import parse_value
+from stocktake.text.quantities import parse_value
 
 ROUNDS = 3
 CORE_PAGES = 10_000

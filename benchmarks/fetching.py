@@ -55,8 +55,8 @@ def serve(listener: socket.socket, bodies: list[bytes]) -> None:
 
 
 def induce(bodies: list[bytes], address: str, path: Path) -> None:
+    from stocktake.html.page import Page, PageList
     from stocktake.induce.site import induce_rules
-    from stocktake.page.page import Page, PageList
     from stocktake.rules.file import dump_rules
 
     numbered = list(enumerate(bodies))[:: len(bodies) // SAMPLE]
@@ -66,7 +66,7 @@ def induce(bodies: list[bytes], address: str, path: Path) -> None:
 
 def fetch_and_extract(folder: str, rules: str) -> None:
     """The pipeline's own steps, from the list of URLs to the records."""
-    from stocktake.pipeline.gather import fetch
+    from stocktake.pipeline.fetch import fetch
     from stocktake.pipeline.job import Attempt, Job, today
     from stocktake.pipeline.shards import record_files
     from stocktake.rules.file import load_rules

@@ -18,16 +18,16 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from benchmarks.real_sites import chosen_sites, site_arguments
+from stocktake.annotate.fields.judge import judge_fields
+from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.extract.product import Extractor
 from stocktake.extract.readers.image import picture_key
-from stocktake.induce.fields.judge import judge_fields
-from stocktake.induce.fields.rules import induce_field_rules
-from stocktake.page.document import Document
-from stocktake.page.page import Page
-from stocktake.page.render import Renderer, Stylesheets
+from stocktake.html.document import Document
+from stocktake.html.page import Page
+from stocktake.induce.field_rules import induce_field_rules
 from stocktake.record import Record
 from stocktake.rules.model import RuleSet
-from stocktake.values.availability import UNAVAILABLE
+from stocktake.text.availability import UNAVAILABLE
 
 MIRROR = "atsurgical"
 _HOST = "http://shop.example"

@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.real_sites import chosen_sites, site_arguments
 from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.extract.product import Extractor
+from stocktake.html.page import PageSet
 from stocktake.knowledge.base import KnowledgeBase
-from stocktake.page.page import PageSet
 from stocktake.quality.accuracy import Accuracy, pair_checks
 from stocktake.quality.estimate import estimate_pairs
 from stocktake.quality.evidence import gather, parsed

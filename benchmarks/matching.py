@@ -20,8 +20,8 @@ from rapidfuzz import fuzz, process, utils
 
 from benchmarks.matching_generated import PARTS, generate
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.knowledge.crossmatch import Offer, match_offers
 from stocktake.knowledge.read import read_knowledge
+from stocktake.matching.crossmatch import Offer, match_offers
 
 Pair = frozenset[tuple[str, str]]  # Two offers, each as (site, product_id).
 

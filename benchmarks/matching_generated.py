@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, islice
 
-from stocktake.knowledge.crossmatch import Offer
+from stocktake.matching.crossmatch import Offer
 
 COLOURS = [
     {"en": "Black", "de": "Schwarz", "fr": "Noir", "es": "Negro"},

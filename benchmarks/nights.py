@@ -17,7 +17,7 @@ from pathlib import Path
 
 import duckdb
 
-from stocktake.page.archive import Archive
+from stocktake.archive.store import Archive
 from stocktake.pipeline.job import today
 from stocktake.storage import open_store
 

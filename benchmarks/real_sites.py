@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from stocktake.html.page import Page, PageList
 from stocktake.induce.site import induce_rules
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.knowledge.read import read_knowledge
-from stocktake.page.page import Page, PageList
 from stocktake.rules.file import dump_rules, load_rules
 from stocktake.rules.model import RuleSet
 

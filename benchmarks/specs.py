@@ -30,13 +30,13 @@ from bs4 import Tag
 
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
 from benchmarks.spec_scores import Pairs, Tally, pairs_of, tally
+from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.study import Study
+from stocktake.browser.render import Renderer
 from stocktake.extract.product import Extractor
+from stocktake.html.document import Document
+from stocktake.html.tree import text_of
 from stocktake.induce.sampling import Sampler
-from stocktake.induce.specs.runs import SpecPage
-from stocktake.induce.specs.study import Study
-from stocktake.page.document import Document
-from stocktake.page.render import Renderer
-from stocktake.page.tree import text_of
 from stocktake.progress import LOGGED
 from stocktake.rules.model import RuleSet
 from tests.induce.spec_edits import HARMLESS, edited

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from stocktake.page.render import Renderer
+from stocktake.browser.render import Renderer
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

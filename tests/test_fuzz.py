@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stocktake.archive.sources import open_pages
 from stocktake.demo.pages import product_path
 from stocktake.demo.shop import DemoShop
 from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
 from stocktake.extract.specs import block_rule
+from stocktake.html.page import Page
 from stocktake.knowledge.read import read_knowledge
-from stocktake.page.page import Page
-from stocktake.page.sources import open_pages
 from stocktake.pipeline.extraction import read_alone
 from stocktake.rules.file import dump_rules, load_rules
 from stocktake.rules.model import Rule, RuleSet, Selector, xpath

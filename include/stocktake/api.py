@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stocktake.archive.sources import open_pages
 from stocktake.errors import InputError, StocktakeError
-from stocktake.page.sources import open_pages
 from stocktake.pipeline.batch import read_records, read_rule_file
 from stocktake.rules.file import dump_rules
 from stocktake.rules.model import RuleSet

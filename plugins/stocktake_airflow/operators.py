@@ -34,14 +34,14 @@ class StepOperator(BaseOperator):
         try:
             return self.step(job, context)
         except DaySkippedError as skipped:
-            from stocktake.pipeline.outcome import record_stop
+            from stocktake.pipeline.run_record import record_stop
 
             record_stop(job, "skipped", str(skipped))
             raise AirflowSkipException(str(skipped)) from None
         except AirflowFailException:
             raise
         except (Exception, AirflowTaskTimeout) as error:
-            from stocktake.pipeline.outcome import record_failure
+            from stocktake.pipeline.run_record import record_failure
 
             record_failure(job, error)  # A retry that succeeds replaces this record.
             if isinstance(error, InputError):
@@ -51,14 +51,14 @@ class StepOperator(BaseOperator):
 
 class SnapshotOperator(StepOperator):
     def step(self, job: Job, context: Context) -> list[str]:
-        from stocktake.pipeline.gather import snapshot_knowledge
+        from stocktake.pipeline.fetch import snapshot_knowledge
 
         return snapshot_knowledge(job)
 
 
 class FetchOperator(StepOperator):
     def step(self, job: Job, context: Context) -> dict[str, Any]:
-        from stocktake.pipeline.gather import begin, fetch
+        from stocktake.pipeline.fetch import begin, fetch
 
         begin(job)
         return fetch(job)

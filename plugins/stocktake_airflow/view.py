@@ -13,7 +13,7 @@ app = FastAPI(dependencies=[Depends(requires_access_dag("GET"))], openapi_url=No
 
 @app.get("/{path:path}")
 def report_file(path: str) -> Response:
-    from stocktake.page.render import Renderer
+    from stocktake.browser.render import Renderer
     from stocktake.report.pages import POLICY, Report
     from stocktake_airflow.jobs import airflow_store
 

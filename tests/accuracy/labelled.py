@@ -5,8 +5,8 @@ import json
 import tarfile
 from functools import cache
 
-from stocktake.page.document import Document
-from stocktake.page.page import Page
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 
 
 def rows(path):

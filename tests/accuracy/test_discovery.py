@@ -10,8 +10,8 @@ import pytest
 
 from stocktake.crawl.discovery.paging import find_paging
 from stocktake.crawl.urls.normal import normalise
-from stocktake.page.document import Document
-from stocktake.page.page import Page
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 
 pytestmark = pytest.mark.shared
 

@@ -8,10 +8,10 @@ import pytest
 
 from benchmarks.fields import alone, by_rules, read_mirror, site_gold
 from benchmarks.real_sites import DATA, RealSite
-from stocktake.induce.fields.judge import judge_fields
-from stocktake.page.document import Document
-from stocktake.page.page import Page
-from stocktake.values.prices import parse_price
+from stocktake.annotate.fields.judge import judge_fields
+from stocktake.html.document import Document
+from stocktake.html.page import Page
+from stocktake.text.prices import parse_price
 from training.elements.scoring import Scores
 
 pytestmark = pytest.mark.shared

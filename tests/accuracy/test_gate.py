@@ -1,5 +1,5 @@
 from benchmarks.gate import BAD_F1, GOOD_F1, trials
-from stocktake.page.page import PageList
+from stocktake.html.page import PageList
 
 PAGES = 30  # The benchmark takes all.
 

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
+from stocktake.annotate.pagetype.classify import classify_page
 from stocktake.extract.variants.linked import variant_links
 from stocktake.extract.variants.read import find_variants
-from stocktake.induce.pagetype.classify import classify_page
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from tests.accuracy.labelled import labelled, mirror_pages, rows
 
 pytestmark = pytest.mark.shared

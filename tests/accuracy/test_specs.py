@@ -9,13 +9,13 @@ from decimal import Decimal
 import pytest
 
 from benchmarks.spec_scores import pairs_of, tally, text_key
+from stocktake.annotate.specs.runs import SpecPage
 from stocktake.extract.product import Extractor
+from stocktake.html.document import Document
+from stocktake.html.page import Page, PageList
 from stocktake.induce.sampling import Sampler
-from stocktake.induce.specs.rules import induce_spec_rules
-from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.spec_rules import induce_spec_rules
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.page.document import Document
-from stocktake.page.page import Page, PageList
 from stocktake.progress import LOGGED
 from stocktake.rules.model import RuleSet
 from tests.induce.spec_edits import HARMLESS, edited

@@ -6,8 +6,8 @@ import pytest
 
 from stocktake.extract.variants.linked import variant_links
 from stocktake.extract.variants.read import find_variants, read_variants
+from stocktake.html.document import Document
 from stocktake.induce.variants import induce_variant_rules
-from stocktake.page.document import Document
 from stocktake.rules.engine import CompiledRule
 from tests.accuracy.labelled import labelled, mirror_pages, rows
 

@@ -12,9 +12,9 @@ from urllib.parse import quote, unquote
 import pytest
 from playwright.sync_api import sync_playwright
 
-from stocktake.crawl.night.collect import collect
+from stocktake.browser.chromium import find_chromium
+from stocktake.crawl.refresh.collect import collect
 from stocktake.demo.shop import DemoShop
-from stocktake.page.chromium import find_chromium
 from stocktake.pipeline.job import today
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.sites.files import load_site

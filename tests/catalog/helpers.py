@@ -9,7 +9,7 @@ from stocktake.catalog.publish import publish_day
 from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.cli import main
 from stocktake.record import Record, Spec, Variant
-from stocktake.values.quantities import parse_value
+from stocktake.text.quantities import parse_value
 
 
 def night(number):

@@ -1,6 +1,7 @@
 import pytest
 
-from stocktake.catalog import blocks, matching
+from stocktake.catalog import match_blocks as blocks
+from stocktake.catalog import matching
 from stocktake.demo.shop import DemoShop
 from stocktake.knowledge.read import read_knowledge
 from tests.catalog.helpers import command, observed, product, publish, rows, spec

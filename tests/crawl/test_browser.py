@@ -6,13 +6,13 @@ import signal
 import pytest
 
 from stocktake.crawl.browser import LiveBrowser
-from stocktake.crawl.fetch.client import Fetcher
-from stocktake.crawl.night.collect import collect
+from stocktake.crawl.http.client import Fetcher
+from stocktake.crawl.refresh.collect import collect
 from stocktake.errors import PageError
 from stocktake.sites.model import Crawl
 from stocktake.storage import open_store
 from tests.crawl.loopback import Answer, LoopbackResolver, Server, redirect
-from tests.crawl.night.night_shop import Shop, bodies, day
+from tests.crawl.refresh.night_shop import Shop, bodies, day
 
 SHELL = '<html><body><p id="price"></p><img src="/big.jpg"><script src="/app.js"></script></body></html>'
 APP = Answer(

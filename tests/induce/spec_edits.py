@@ -7,7 +7,7 @@ import re
 
 from lxml import etree
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 _HOLDS_BLOCKS = ("body", "div", "section", "main", "td", "article")
 _INLINE = ("span", "a", "b", "i", "strong", "em", "br")

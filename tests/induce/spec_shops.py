@@ -3,10 +3,10 @@
 import random
 from dataclasses import dataclass
 
+from stocktake.annotate.specs.runs import SpecPage
 from stocktake.extract.product import Extractor
-from stocktake.induce.specs.rules import induce_spec_rules
-from stocktake.induce.specs.runs import SpecPage
-from stocktake.page.document import Document
+from stocktake.html.document import Document
+from stocktake.induce.spec_rules import induce_spec_rules
 from stocktake.rules.model import RuleSet
 
 ATTRIBUTES = {

@@ -2,17 +2,17 @@ import json
 
 import pytest
 
+from stocktake.annotate.templates import cluster_by_template
+from stocktake.browser.chromium import BrowserError
+from stocktake.browser.render import Renderer
 from stocktake.cli import main
 from stocktake.errors import InputError, PageError
 from stocktake.extract.product import Extractor
+from stocktake.html.document import Document
+from stocktake.html.page import Page, PageList, PageSet
 from stocktake.induce.sampling import Sampler
 from stocktake.induce.site import induce_rules
-from stocktake.induce.templates import cluster_by_template
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.page.chromium import BrowserError
-from stocktake.page.document import Document
-from stocktake.page.page import Page, PageList, PageSet
-from stocktake.page.render import Renderer
 from stocktake.progress import LOGGED
 from stocktake.rules.file import load_rules
 from tests.induce.spec_shops import LAYOUTS, page_html, pairs_of, product

@@ -2,8 +2,8 @@
 
 import pytest
 
-from stocktake.induce.specs.vocabulary import kind_of_name
-from stocktake.page.document import Document
+from stocktake.annotate.specs.vocabulary import kind_of_name
+from stocktake.html.document import Document
 from tests.induce.spec_shops import each, extract, learn, pairs_of, product
 
 ROW = "<tr><th>{n}</th><td>{v}</td></tr>"

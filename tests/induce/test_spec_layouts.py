@@ -1,7 +1,7 @@
 import pytest
 
+from stocktake.annotate.pairs import annotate_specs
 from stocktake.extract.specs import block_rule
-from stocktake.induce.annotate import annotate_specs
 from stocktake.rules.model import xpath
 from tests.induce.spec_retailers import RETAILERS
 from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, document, each, extract, learn, pairs_of, product

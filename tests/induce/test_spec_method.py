@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stocktake.induce.specs.blocks import coverage_weight, entropy, feature_coverage, nanson, variability, words_of
-from stocktake.induce.specs.rules import induce_spec_rules
-from stocktake.induce.specs.runs import SpecPage
-from stocktake.induce.specs.study import Study
+from stocktake.annotate.specs.blocks import coverage_weight, entropy, feature_coverage, nanson, variability, words_of
+from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.study import Study
+from stocktake.induce.spec_rules import induce_spec_rules
 from stocktake.knowledge.base import KnownProduct
 from tests.induce.spec_shops import LAYOUTS, document, each, extract, pairs_of, product
 

@@ -3,8 +3,8 @@ from html import escape
 
 import pytest
 
-from stocktake.induce.annotate import annotate_specs
-from stocktake.page.document import Document
+from stocktake.annotate.pairs import annotate_specs
+from stocktake.html.document import Document
 from tests.induce.spec_shops import LAYOUTS, document, extract, learn, pairs_of, product
 
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.knowledge.identity import compare, gtin_key, pack_size
-from stocktake.knowledge.traits import Traits
+from stocktake.matching.identity import compare, gtin_key, pack_size
+from stocktake.matching.traits import Traits
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 

@@ -8,7 +8,7 @@ import yaml
 from stocktake.cli import main
 from stocktake.pipeline.job import today
 from tests.crawl.loopback import Answer
-from tests.crawl.night.night_shop import Shop, product_page
+from tests.crawl.refresh.night_shop import Shop, product_page
 from tests.pipeline.shops import query
 
 KETTLE = "/p/kettle-aa"

@@ -13,7 +13,7 @@ from itertools import count
 import pytest
 
 from stocktake.pipeline.check import check
-from stocktake.pipeline.gather import begin, fetch, snapshot_knowledge
+from stocktake.pipeline.fetch import begin, fetch, snapshot_knowledge
 from stocktake.pipeline.job import Job
 from stocktake.pipeline.learn import learn
 from stocktake.pipeline.publish import publish
@@ -67,7 +67,7 @@ def truth(shop):
 
 def test_sigkill_at_every_step(shop, learnt):
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["great_expectations", "stocktake.pipeline.night", "stocktake.induce.site"])
+    processes.set_forkserver_preload(["great_expectations", "stocktake.pipeline.runner", "stocktake.induce.site"])
     before = truth(shop)
     shop.design = "modern"
     shop.products[0].reprice("3.33")

@@ -4,7 +4,7 @@ import pytest
 
 from stocktake.extract.product import Extractor
 from stocktake.extract.specs import block_rule
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.pipeline.overrides import with_overrides
 from stocktake.rules.model import Rule, RuleSet, xpath
 from stocktake.sites.model import Site

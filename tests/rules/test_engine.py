@@ -4,8 +4,8 @@ import pytest
 
 from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
-from stocktake.page.document import Document
-from stocktake.page.page import Page
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.file import dump_rules, load_rules, rules_version
 from stocktake.rules.model import Rule, RuleSet, Selector, xpath

@@ -4,7 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from stocktake.extract.product import Extractor
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.rules.file import rules_version
 from stocktake.storage import open_store

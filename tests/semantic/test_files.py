@@ -6,14 +6,14 @@ from rdflib.compare import isomorphic
 
 from examples.news.newspapers import serve
 from stocktake.errors import InputError
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.read import read_graph
 from stocktake.semantic.rdf.terms import PREFIXES
 from stocktake.semantic.rdf.write import write_graph
+from stocktake.semantic.running.reader import PageReader
 from stocktake.semantic.scrapers.files import read_scrapers
 from stocktake.semantic.scrapers.store import Library
-from stocktake.semantic.scraping.reader import PageReader
 from tests.semantic.world import NEWS
 
 HEAD = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())

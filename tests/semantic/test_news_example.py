@@ -6,8 +6,8 @@ from playwright.sync_api import sync_playwright
 from rdflib.namespace import DC
 
 from examples.news.newspapers import COURIER, TRIBUNE, courier_pages, serve, tribune_pages
+from stocktake.browser.chromium import launch_options
 from stocktake.cli import main
-from stocktake.page.chromium import launch_options
 from tests.semantic.world import NEWS
 
 SPORT = sorted((story for story in COURIER + TRIBUNE if story.category == "Sport"), key=lambda story: -story.comments)

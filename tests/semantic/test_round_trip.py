@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.rules.model import Rule, RuleSet, Selector, xpath
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.read import read_graph

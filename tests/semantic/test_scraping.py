@@ -13,8 +13,8 @@ from stocktake.semantic.rdf.graph import Graph
 from stocktake.semantic.rdf.read import read_graph
 from stocktake.semantic.rdf.terms import PREFIXES, link
 from stocktake.semantic.rdf.write import write_graph
-from stocktake.semantic.scraping.goal import Condition
-from stocktake.semantic.scraping.schema_org import add_record
+from stocktake.semantic.running.goal import Condition
+from stocktake.semantic.running.schema_org import add_record
 from tests.semantic.world import RDFLIB_NAMES
 
 HEAD = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())

@@ -1,8 +1,8 @@
 import pytest
 
 from stocktake.errors import InputError, PageError
-from stocktake.page.document import Document
-from stocktake.page.tree import LxmlTree
+from stocktake.html.document import Document
+from stocktake.html.tree import LxmlTree
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, Selector
 

@@ -20,7 +20,7 @@ from stocktake.cli import main
 from stocktake.rules.model import Rule, RuleSet, xpath
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.terms import PREFIXES
-from stocktake.semantic.scraping import web
+from stocktake.semantic.running import web
 from stocktake.semantic.service import state
 from stocktake.semantic.service.negotiation import choose_format
 from tests.semantic.world import KETTLE, NAME, NEWS, RDFLIB_NAMES, SHOP_RULES, add_site, curl, running_service

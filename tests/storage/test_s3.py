@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from stocktake.page.archive import Archive
+from stocktake.archive.store import Archive
 from stocktake.storage import open_store
 from stocktake.storage.s3 import S3Store
 from stocktake.storage.store import StorageError
 from tests.crawl.loopback import Answer, Server
-from tests.crawl.night.night_shop import Shop, bodies, day, product_page
+from tests.crawl.refresh.night_shop import Shop, bodies, day, product_page
 from tests.services.seaweed import aws_environment
 
 services = pytest.mark.services

@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from stocktake.annotate.pagetype.heading import find_heading
+from stocktake.annotate.pagetype.model import Scorer
+from stocktake.annotate.pagetype.outline import outline_of
 from stocktake.crawl.clicks.candidates import Control
 from stocktake.crawl.clicks.controls import MODEL_FILE, safe_candidates
 from stocktake.crawl.clicks.features import buy_controls, control_features
-from stocktake.induce.pagetype.heading import find_heading
-from stocktake.induce.pagetype.model import Scorer
-from stocktake.induce.pagetype.outline import outline_of
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from training.controls.generated import MARK, generated_page
 from training.pagetypes.examples import labelled_pages, site_of
 from training.pagetypes.fitting import fit, folds_by_site, save, scores

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from random import Random
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from training.pagetypes.shop import Shop
 
 MARK = "data-is-variant"

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from stocktake.induce.fields import model
-from stocktake.induce.fields.elements import CLASSES
-from stocktake.induce.fields.evidence import Evidence
-from stocktake.induce.fields.judge import record_of, weigh
-from stocktake.page.document import Document
-from stocktake.page.render import Renderer
+from stocktake.annotate.fields import model
+from stocktake.annotate.fields.elements import CLASSES
+from stocktake.annotate.fields.evidence import Evidence
+from stocktake.annotate.fields.judge import record_of, weigh
+from stocktake.browser.render import Renderer
+from stocktake.html.document import Document
 from training.elements.corpus import Source, rendered, sources
 from training.elements.crops import try_crops
 from training.elements.learners import fit_net, fit_trees

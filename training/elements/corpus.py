@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from stocktake.induce.fields.evidence import Evidence
-from stocktake.page.document import Document
-from stocktake.page.layout import Rendering
-from stocktake.page.page import Page
-from stocktake.page.render import Renderer
+from stocktake.annotate.fields.evidence import Evidence
+from stocktake.browser.render import Renderer
+from stocktake.html.document import Document
+from stocktake.html.layout import Rendering
+from stocktake.html.page import Page
 from training.elements.generate import ShopPage
 from training.elements.labels import Labels, generated_labels, page_labels
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from stocktake.induce.fields import model
-from stocktake.induce.fields.evidence import Evidence
-from stocktake.page.layout import Box
-from stocktake.page.render import Renderer
+from stocktake.annotate.fields import model
+from stocktake.annotate.fields.evidence import Evidence
+from stocktake.browser.render import Renderer
+from stocktake.html.layout import Box
 from training.elements.corpus import rendered, sources
 from training.elements.learners import fit_trees
 from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of

@@ -6,15 +6,15 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from stocktake.extract.markup.claims import Place
+from stocktake.annotate.fields.content import repeats
+from stocktake.annotate.fields.elements import CLASSES
+from stocktake.annotate.fields.evidence import Evidence
+from stocktake.annotate.fields.hints import HINT
+from stocktake.annotate.fields.landmarks import folded
+from stocktake.annotate.fields.outline import Part
+from stocktake.annotate.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
-from stocktake.induce.fields.content import repeats
-from stocktake.induce.fields.elements import CLASSES
-from stocktake.induce.fields.evidence import Evidence
-from stocktake.induce.fields.hints import HINT
-from stocktake.induce.fields.landmarks import folded
-from stocktake.induce.fields.outline import Part
 from training.elements.generate import LABEL
 
 Labels = list[bool | None]  # None: neither right nor wrong, such as the right price repeated in a teaser.

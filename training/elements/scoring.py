@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from stocktake.record import Record
-from stocktake.values.availability import UNAVAILABLE
+from stocktake.text.availability import UNAVAILABLE
 from training.elements.labels import image_key
 
 _KEYS: dict[str, Callable[[Any], object]] = {

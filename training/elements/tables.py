@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stocktake.induce.fields.evidence import Evidence
-from stocktake.induce.fields.hints import NAMED_HINTS
-from stocktake.induce.fields.model import matrix
+from stocktake.annotate.fields.evidence import Evidence
+from stocktake.annotate.fields.hints import NAMED_HINTS
+from stocktake.annotate.fields.model import matrix
 from training.elements.corpus import Source
 
 FOLDS = 5

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stocktake.induce.pagetype.classify import MODEL_FILE, verdict_of
-from stocktake.induce.pagetype.model import Scorer
+from stocktake.annotate.pagetype.classify import MODEL_FILE, verdict_of
+from stocktake.annotate.pagetype.model import Scorer
 from training.pagetypes.examples import Example, all_examples, without
 from training.pagetypes.fitting import fit, folds_by_site, save, scores
 

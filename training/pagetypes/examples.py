@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from stocktake.induce.pagetype.features import Features, page_features
-from stocktake.page.document import Document
-from stocktake.page.page import Page
+from stocktake.annotate.pagetype.features import Features, page_features
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 from training.pagetypes.generated import generated_page
 
 # Only sets that state an open licence, each with the type of its pages where they carry none.

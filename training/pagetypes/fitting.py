@@ -12,7 +12,7 @@ import numpy as np
 from lightgbm import Dataset, train
 from sklearn.linear_model import LogisticRegression
 
-from stocktake.induce.pagetype.model import MODEL_VERSION, Scorer, Tree
+from stocktake.annotate.pagetype.model import MODEL_VERSION, Scorer, Tree
 
 _LINEAR_SHARE = 0.6
 _TREE_SETTINGS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from random import Random
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from training.pagetypes.shop import Shop
 
 Drawn = tuple[str, str, list[str]]  # A title, the content, and paths that such a page may have.

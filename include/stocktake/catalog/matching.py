@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from stocktake.catalog.blocks import plan_batches
 from stocktake.catalog.decisions import Pair, ProductKey, Verdict
 from stocktake.catalog.engine import Connection, insert_rows
-from stocktake.knowledge.crossmatch import Offer, match_offers
-from stocktake.knowledge.identity import pack_size
+from stocktake.catalog.match_blocks import plan_batches
+from stocktake.matching.crossmatch import Offer, match_offers
+from stocktake.matching.identity import pack_size
 
 _ENDS = "site, product_id, other_site, other_product_id"
 _CLEAR_LEAD = 0.005

@@ -17,12 +17,12 @@ from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.errors import InputError
 from stocktake.record import Record, Spec
 from stocktake.storage.store import Store
-from stocktake.values.availability import parse_availability
-from stocktake.values.currencies import can_mean, certain_code
-from stocktake.values.gtin import checked_gtin
-from stocktake.values.prices import decimal_mark_of, find_amounts, find_sign, plain_digits
-from stocktake.values.quantities import parse_value
-from stocktake.values.tables import column_key, read_numbered_table
+from stocktake.text.availability import parse_availability
+from stocktake.text.currencies import can_mean, certain_code
+from stocktake.text.gtin import checked_gtin
+from stocktake.text.prices import decimal_mark_of, find_amounts, find_sign, plain_digits
+from stocktake.text.quantities import parse_value
+from stocktake.text.spreadsheets import column_key, read_numbered_table
 
 RULES_VERSION = "price list"  # Tells a loaded site from a crawled one.
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from stocktake.catalog import differences, gaps
+from stocktake.catalog import differences, stale
 from stocktake.catalog.engine import Connection, one, scan, working, write_parquet
-from stocktake.catalog.known import missing_features_query
+from stocktake.catalog.enrichment import missing_features_query
 from stocktake.catalog.manifest import Day, new_key, read_days, write_days
 from stocktake.errors import StocktakeError
 from stocktake.knowledge.base import KnowledgeBase
@@ -65,14 +65,14 @@ class _Writer:
 
     def record(self, day: Day, record_keys: Sequence[str], stale_fields: Collection[str], replaced: Day | None) -> None:
         records = scan(self._store, record_keys, "filename = true, file_row_number = true")
-        rows = gaps.extracted_rows(self._connection, records, stale_fields)
+        rows = stale.extracted_rows(self._connection, records, stale_fields)
         has_gaps = bool(stale_fields) or one(self._connection, f"SELECT count(error) FROM {records}") > 0
         if replaced and has_gaps:
             earlier = scan(self._store, replaced.keys("complete", "incomplete"))
-            rows = gaps.with_same_day(rows, earlier, stale_fields)
-        self._write(day, "complete", f"FROM ({rows}) WHERE {gaps.COMPLETE}")
+            rows = stale.with_same_day(rows, earlier, stale_fields)
+        self._write(day, "complete", f"FROM ({rows}) WHERE {stale.COMPLETE}")
         if has_gaps:
-            self._write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({gaps.COMPLETE})")
+            self._write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({stale.COMPLETE})")
 
     def derive(self, day: Day, day_before: Day | None) -> bool:
         """Remake the files that depend on the day before, and tell whether that changed the day's products."""
@@ -81,7 +81,7 @@ class _Writer:
         if keys := day.keys("incomplete"):
             incomplete, old = scan(self._store, keys), self._checksum(day)
             earlier = before or f"(FROM {incomplete} LIMIT 0)"
-            self._write(day, "filled", gaps.with_day_before(self._connection, incomplete, earlier))
+            self._write(day, "filled", stale.with_day_before(self._connection, incomplete, earlier))
             changed = old != self._checksum(day)
         now = scan(self._store, day.product_keys)
         day.products = one(self._connection, f"SELECT count(*) FROM {now}")

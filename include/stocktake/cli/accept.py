@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.pipeline.night import accept_change
+    from stocktake.pipeline.runner import accept_change
     from stocktake.pipeline.sites import find_site
     from stocktake.storage import open_store
 

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from stocktake.cli import main
-    from stocktake.pipeline.night import run_site
+    from stocktake.pipeline.runner import run_site
     from stocktake.pipeline.summary import found_lines
     from stocktake.sites.files import default_sites_folder, dump_site, site_for_url, site_from_data
     from stocktake.storage import open_store

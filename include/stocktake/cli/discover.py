@@ -12,7 +12,7 @@ from stocktake.cli._common import output_file, positive, progress_bars
 from stocktake.crawl.browser import LiveBrowser
 from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.result import Discovery
-from stocktake.crawl.fetch.client import Fetcher
+from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.urls.lists import with_scheme
 from stocktake.errors import InputError, StocktakeError
 from stocktake.progress import Progress

@@ -63,9 +63,9 @@ def _packages() -> str:
 
 
 def _chromium() -> str:
-    from stocktake.page.chromium import find_chromium
-    from stocktake.page.document import Document
-    from stocktake.page.render import Renderer
+    from stocktake.browser.chromium import find_chromium
+    from stocktake.browser.render import Renderer
+    from stocktake.html.document import Document
 
     with Renderer() as renderer:
         runs = renderer.render(Document.from_html("<p>Stocktake")).layout().runs

@@ -14,8 +14,8 @@ from stocktake.errors import InputError
 from stocktake.record import Spec, Variant
 
 if TYPE_CHECKING:
-    from stocktake.page.page import Page
-    from stocktake.page.render import Stylesheets
+    from stocktake.browser.render import Stylesheets
+    from stocktake.html.page import Page
     from stocktake.report.explain import Finding
     from stocktake.rules.model import RuleSet
     from stocktake.sites.model import Site
@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.page.document import Document
-    from stocktake.page.render import Renderer
+    from stocktake.browser.render import Renderer
+    from stocktake.html.document import Document
     from stocktake.pipeline.batch import read_rule_file
     from stocktake.pipeline.rulebook import current_rules
     from stocktake.report.explain import explain
@@ -62,8 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _stylesheets(store: Store, site: Site | None, given: str) -> AbstractContextManager[Stylesheets | None]:
-    from stocktake.crawl.night.stylesheets import live_stylesheets, stylesheet_source
-    from stocktake.page.sources import open_pages
+    from stocktake.archive.sources import open_pages
+    from stocktake.crawl.refresh.stylesheets import live_stylesheets, stylesheet_source
     from stocktake.pipeline.job import today
     from stocktake.sites.files import is_url, site_for_url
 
@@ -98,8 +98,8 @@ def _last_tried(store: Store, site: Site) -> RuleSet:
 
 
 def _page(store: Store, site: Site | None, given: str, rules: RuleSet) -> Page:
-    from stocktake.page.archive import Archive
-    from stocktake.page.sources import open_pages
+    from stocktake.archive.sources import open_pages
+    from stocktake.archive.store import Archive
     from stocktake.pipeline.lookup import fetch_page, places_of
     from stocktake.sites.files import is_url, site_for_url
 

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.page.sources import open_pages
+    from stocktake.archive.sources import open_pages
     from stocktake.pipeline.batch import read_pages, read_rule_file
 
     rules = read_rule_file(arguments.rules) if arguments.rules else None

@@ -15,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from stocktake.archive.sources import open_pages
     from stocktake.induce.site import induce_rules
     from stocktake.knowledge.read import read_knowledge
-    from stocktake.page.sources import open_pages
     from stocktake.rules.file import dump_rules
 
     pages = open_pages(arguments.pages)

@@ -47,7 +47,7 @@ def _check(site: str, currency: str | None) -> None:
     from pydantic import TypeAdapter, ValidationError
 
     from stocktake.sites.model import Name
-    from stocktake.values.currencies import CODES
+    from stocktake.text.currencies import CODES
 
     try:
         TypeAdapter(Name).validate_python(site)

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.page.render import Renderer
+    from stocktake.browser.render import Renderer
     from stocktake.report.pages import Report
     from stocktake.storage import open_store
 

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from stocktake.pipeline.night import run_site
+    from stocktake.pipeline.runner import run_site
     from stocktake.pipeline.sites import find_site, remember_site_file, site_file_of
     from stocktake.sites.model import KnowledgeSource
     from stocktake.storage import open_store

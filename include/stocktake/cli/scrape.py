@@ -13,7 +13,7 @@ from stocktake.progress import Progress
 from stocktake.semantic.rdf import formats
 
 if TYPE_CHECKING:
-    from stocktake.semantic.scraping.crawl import Harvest
+    from stocktake.semantic.running.crawl import Harvest
 
 _SHOWN = 5
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import asyncio
 
-    from stocktake.semantic.scraping.output import write_harvest
+    from stocktake.semantic.running.output import write_harvest
 
     syntax = chosen_format(arguments, formats.ALL)
     with progress_bars() as progress:
@@ -56,13 +56,13 @@ def run(arguments: argparse.Namespace) -> int:
 async def _scrape(arguments: argparse.Namespace, progress: Progress) -> Harvest:
     import asyncio
 
-    from stocktake.crawl.fetch.scope import parse_url
-    from stocktake.page.page import Page
+    from stocktake.crawl.http.scope import parse_url
+    from stocktake.html.page import Page
+    from stocktake.semantic.running.crawl import Scrape
+    from stocktake.semantic.running.goal import Goal
+    from stocktake.semantic.running.reader import PageReader, SharedRenderer
+    from stocktake.semantic.running.web import Web
     from stocktake.semantic.scrapers.store import load_library
-    from stocktake.semantic.scraping.crawl import Scrape
-    from stocktake.semantic.scraping.goal import Goal
-    from stocktake.semantic.scraping.reader import PageReader, SharedRenderer
-    from stocktake.semantic.scraping.web import Web
     from stocktake.storage import open_store
 
     goal = Goal.parse(arguments.type, arguments.where)

@@ -10,13 +10,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stocktake import limits
-from stocktake.crawl.fetch.client import Fetcher
-from stocktake.crawl.fetch.relay import Assets, Relay
-from stocktake.crawl.fetch.reply import Reply
+from stocktake.archive.compression import TooLargeError
+from stocktake.browser.chromium import Chromium, closed_in_time
+from stocktake.crawl.http.client import Fetcher
+from stocktake.crawl.http.relay import Assets, Relay
+from stocktake.crawl.http.reply import Reply
 from stocktake.errors import PageError
-from stocktake.page.chromium import Chromium, closed_in_time
-from stocktake.page.compression import TooLargeError
-from stocktake.page.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
+from stocktake.html.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext

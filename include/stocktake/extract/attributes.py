@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from stocktake.record import Spec
-from stocktake.values.quantities import parse_value
+from stocktake.text.quantities import parse_value
 
 _MAX_NAME = 50
 _MAX_VALUE = 100

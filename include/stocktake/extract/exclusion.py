@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from stocktake.extract.field_value import read_value
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
 from stocktake.record import Spec, Variant
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, Selector

@@ -7,8 +7,8 @@ from typing import Any
 from stocktake.extract.fields import read_field
 from stocktake.extract.specs import read_specs
 from stocktake.extract.variants.read import read_variants
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS
 from stocktake.rules.engine import Match
 from stocktake.rules.model import Rule

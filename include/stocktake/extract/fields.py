@@ -17,17 +17,17 @@ from stocktake.extract.readers.price import (
     price_texts,
     struck_amount,
 )
-from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree
+from stocktake.html.document import Document
+from stocktake.html.tree import Node, Tree
 from stocktake.record import Record
 from stocktake.rules.engine import Match
 from stocktake.rules.items import Data, Item, Span, is_node
 from stocktake.rules.model import Option, Rule
-from stocktake.values import currencies
-from stocktake.values.availability import MAX_STATEMENT, UNAVAILABLE, parse_availability
-from stocktake.values.gtin import checked_gtin
-from stocktake.values.labels import is_placeholder
-from stocktake.values.prices import find_sign, first_amount, machine_price
+from stocktake.text import currencies
+from stocktake.text.availability import MAX_STATEMENT, UNAVAILABLE, parse_availability
+from stocktake.text.gtin import checked_gtin
+from stocktake.text.labels import is_placeholder
+from stocktake.text.prices import find_sign, first_amount, machine_price
 
 _VALUE_ATTRIBUTES = {"meta": "content", "link": "href", "input": "value", "data": "value", "img": "alt"}
 _KANA = re.compile("[\u3041-\u30fa]{3}")

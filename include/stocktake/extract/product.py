@@ -12,14 +12,14 @@ from stocktake.extract.attributes import find_attributes
 from stocktake.extract.exclusion import Exclusion
 from stocktake.extract.field_value import read_value
 from stocktake.extract.fields import settle
-from stocktake.extract.idle_stretches import idle_stretches
-from stocktake.page.document import Document, ShortCuts
-from stocktake.page.page import Page, PageSet
+from stocktake.extract.unused_boilerplate import idle_stretches
+from stocktake.html.document import Document, ShortCuts
+from stocktake.html.page import Page, PageSet
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Rule, RuleSet
-from stocktake.values.currencies import share_a_sign
-from stocktake.values.quantities import parse_value
+from stocktake.text.currencies import share_a_sign
+from stocktake.text.quantities import parse_value
 
 Trace = Callable[[Rule, list[Match], Any], None]  # Is told each rule that ran, what it matched and the value read.
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterable
 from html import unescape
 
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.pairs.icons import icon_text
+from stocktake.html.pairs.names import clean_name, clean_value
+from stocktake.html.tree import collapse
 from stocktake.record import Spec
 from stocktake.rules.engine import Match
 from stocktake.rules.items import Data, Item, is_node, text_of_item
 from stocktake.rules.model import Rule, Selector
-from stocktake.rules.pairs.icons import icon_text
-from stocktake.rules.pairs.names import clean_name, clean_value
 
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _PARTS = tuple(Rule(part, (Selector("part", part),)) for part in ("name", "value", "section"))

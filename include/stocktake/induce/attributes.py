@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from stocktake.extract.attributes import find_attributes
 from stocktake.extract.product import Extractor
+from stocktake.html.document import Document
 from stocktake.knowledge.base import KnowledgeBase
-from stocktake.page.document import Document
 from stocktake.rules.model import RuleSet
 
 

@@ -9,10 +9,10 @@ from itertools import islice
 
 from stocktake import limits
 from stocktake.extract.product import Extractor
-from stocktake.page.decode import decode
-from stocktake.page.html5_tree import Html5Tree
-from stocktake.page.page import Page, PageSet
+from stocktake.html.html5_tree import Html5Tree
+from stocktake.html.page import Page, PageSet
 from stocktake.rules.model import RuleSet
+from stocktake.text.decode import decode
 
 _MOST_PAGES = 100
 _FEWEST_PAGES = 10

@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from stocktake.annotate.known_products import match_page
+from stocktake.annotate.pagetype.classify import classify_page
+from stocktake.annotate.pagetype.titles import Titles
+from stocktake.annotate.templates import cluster_by_template
 from stocktake.errors import PageError
-from stocktake.induce.matching import match_page
-from stocktake.induce.pagetype.classify import classify_page
-from stocktake.induce.pagetype.titles import Titles
-from stocktake.induce.templates import cluster_by_template
+from stocktake.html.document import Document
+from stocktake.html.page import PageSet
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.page.document import Document
-from stocktake.page.page import PageSet
 from stocktake.progress import Progress
 
 _MOST_CONSIDERED = 1500

@@ -8,27 +8,27 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from stocktake.annotate.specs.runs import SpecPage
+from stocktake.browser.chromium import BrowserError
+from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import InputError, PageError
 from stocktake.extract.specs import read_specs
+from stocktake.html.document import Document
+from stocktake.html.page import PageSet
 from stocktake.induce.attributes import attribute_names
-from stocktake.induce.fields.rules import induce_field_rules
-from stocktake.induce.pagetype.rules import induce_page_rules
+from stocktake.induce.field_rules import induce_field_rules
+from stocktake.induce.page_type_rules import induce_page_rules
 from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.induce.sampling import Sampled, Sampler
-from stocktake.induce.specs.rules import SpecRules, induce_spec_rules
-from stocktake.induce.specs.runs import SpecPage
+from stocktake.induce.spec_rules import SpecRules, induce_spec_rules
 from stocktake.induce.variants import induce_variant_rules
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.knowledge.names import learn_names
-from stocktake.page.chromium import BrowserError
-from stocktake.page.document import Document
-from stocktake.page.page import PageSet
-from stocktake.page.render import Renderer, Stylesheets
 from stocktake.progress import LOGGED, Progress
 from stocktake.record import Spec
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, RuleSet
-from stocktake.values.quantities import guess_locale
+from stocktake.text.quantities import guess_locale
 
 
 def induce_rules(

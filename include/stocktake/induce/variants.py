@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from stocktake.errors import PageError
 from stocktake.extract.variants import schema_org
 from stocktake.extract.variants.read import FORMATS, find_format
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.model import Rule, xpath
 
 _PAGES_FOR_SIGNS = 5

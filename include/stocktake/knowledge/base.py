@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from stocktake.knowledge.differences import other_brand, other_contents, same_brand
-from stocktake.knowledge.identity import Comparison, compare, gtin_key, is_sibling_mpn, mpn_key
-from stocktake.knowledge.traits import Traits
-from stocktake.values.quantities import guess_locale
+from stocktake.matching.differences import other_brand, other_contents, same_brand
+from stocktake.matching.identity import Comparison, compare, gtin_key, is_sibling_mpn, mpn_key
+from stocktake.matching.traits import Traits
+from stocktake.text.quantities import guess_locale
 
 if TYPE_CHECKING:
-    from stocktake.knowledge.index import TitleIndex
+    from stocktake.matching.index import TitleIndex
 
 MIN_NAME_SCORE = 0.8
 _CANDIDATES = 20
@@ -123,7 +123,7 @@ class KnowledgeBase:
 
     @cached_property
     def _titles(self) -> TitleIndex:
-        from stocktake.knowledge.index import TitleIndex  # It loads numpy.
+        from stocktake.matching.index import TitleIndex  # It loads numpy.
 
         return TitleIndex(product.name for product in self._products)
 

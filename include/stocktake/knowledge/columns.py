@@ -13,9 +13,9 @@ from typing import Any
 
 from stocktake.errors import InputError
 from stocktake.knowledge.base import KnownProduct
-from stocktake.knowledge.identity import gtin_key
+from stocktake.matching.identity import gtin_key
 from stocktake.progress import log
-from stocktake.values.tables import column_key
+from stocktake.text.spreadsheets import column_key
 
 NumberedRow = tuple[int, Mapping[str, Any]]
 

@@ -11,7 +11,7 @@ from lxml import etree
 from stocktake.errors import InputError
 from stocktake.knowledge.columns import NumberedRow
 from stocktake.knowledge.xml import stream_elements
-from stocktake.values.tables import open_bytes
+from stocktake.text.spreadsheets import open_bytes
 
 
 def feed_rows(path: Path) -> Iterator[NumberedRow]:

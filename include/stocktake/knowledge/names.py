@@ -10,8 +10,8 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.record import Spec
-from stocktake.values.quantities import normalised, parse_value, same_value
-from stocktake.values.quantities_units import unaccented
+from stocktake.text.quantities import normalised, parse_value, same_value
+from stocktake.text.quantities_units import unaccented
 
 _MIN_AGREEMENT = 0.6
 _MIN_EVIDENCE = 1.5

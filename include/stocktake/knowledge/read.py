@@ -12,7 +12,7 @@ from stocktake.errors import InputError
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.knowledge.columns import COLUMN_NAMES, NumberedRow, RowReader
 from stocktake.knowledge.merchant import feed_rows
-from stocktake.values.tables import open_bytes, open_text, read_numbered_table
+from stocktake.text.spreadsheets import open_bytes, open_text, read_numbered_table
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 

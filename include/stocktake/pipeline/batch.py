@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from stocktake.browser.render import Renderer
 from stocktake.errors import InputError
 from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
-from stocktake.page.page import PageSet
-from stocktake.page.render import Renderer
+from stocktake.html.page import PageSet
 from stocktake.pipeline.cores import core_count, in_order
 from stocktake.pipeline.extraction import read_alone, read_with_rules
 from stocktake.record import Record

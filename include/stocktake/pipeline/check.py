@@ -8,9 +8,9 @@ from pathlib import Path
 
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor
+from stocktake.pipeline.baseline import last_normal
 from stocktake.pipeline.examples import check_examples
 from stocktake.pipeline.job import Attempt, Job
-from stocktake.pipeline.normal import last_normal
 from stocktake.pipeline.overrides import selector_rules
 from stocktake.pipeline.shards import record_files
 from stocktake.quality.accuracy import Accuracy, measure

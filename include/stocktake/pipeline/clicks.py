@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor
-from stocktake.pipeline.gather import fetch_lock
+from stocktake.pipeline.fetch import fetch_lock
 from stocktake.pipeline.job import Job
 from stocktake.record import Provenance, Record, Variant
 
@@ -40,10 +40,10 @@ def apply_clicked_variants(record: Record, variants_json: str) -> None:
 
 
 async def _click_all(job: Job) -> int:
+    from stocktake.archive.store import Archive
     from stocktake.crawl.browser import LiveBrowser
     from stocktake.crawl.clicks.explore import click_variants
-    from stocktake.crawl.fetch.client import Fetcher
-    from stocktake.page.archive import Archive
+    from stocktake.crawl.http.client import Fetcher
 
     rules = job.rules(job.attempt(0))
     whole = Extractor(rules, job.site.currency)

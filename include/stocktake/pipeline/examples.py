@@ -8,8 +8,8 @@ from typing import Any
 
 from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
 from stocktake.pipeline.job import Job
 from stocktake.pipeline.lookup import places_of
 from stocktake.pipeline.overrides import EXAMPLES_OPTION, examples_key, examples_of
@@ -18,8 +18,8 @@ from stocktake.quality.evidence import parsed
 from stocktake.record import Record
 from stocktake.rules.model import Rule, RuleSet
 from stocktake.sites.model import Override
-from stocktake.values.availability import parse_availability
-from stocktake.values.prices import parse_price
+from stocktake.text.availability import parse_availability
+from stocktake.text.prices import parse_price
 
 _POOL_PAGES = 30
 
@@ -82,7 +82,7 @@ def _induce(job: Job, field: str, last_values: dict[str, str]) -> list[Rule]:
 
 
 def _rules_for(field: str, shown: list[tuple[Document, str]], pool: Sequence[Document] = ()) -> list[Rule]:
-    from stocktake.induce.fields.rules import rules_for_examples
+    from stocktake.induce.field_rules import rules_for_examples
 
     try:
         return rules_for_examples(field, shown, pool)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor, guarded, make_comparable
 from stocktake.extract.variants.read import find_variants
-from stocktake.page.document import Document
-from stocktake.page.page import Page
-from stocktake.page.render import Renderer, Stylesheets
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 from stocktake.record import PageType, Provenance, Record
-from stocktake.values.quantities import guess_locale
+from stocktake.text.quantities import guess_locale
 
 
 def read_with_rules(page: Page, extractor: Extractor) -> Record:
@@ -27,9 +27,9 @@ def read_with_rules(page: Page, extractor: Extractor) -> Record:
 
 def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:
     """From markup and the classifiers. A page that cannot be rendered is judged without its looks."""
-    from stocktake.induce.annotate import annotate_specs
-    from stocktake.induce.fields.judge import judge_fields
-    from stocktake.induce.pagetype.classify import classify_page
+    from stocktake.annotate.fields.judge import judge_fields
+    from stocktake.annotate.pagetype.classify import classify_page
+    from stocktake.annotate.pairs import annotate_specs
 
     def read(document: Document) -> Record:
         if renderer:
@@ -63,6 +63,6 @@ def _is_one_product(record: Record) -> bool:
 
 def _classify(document: Document) -> PageType:
     """Only pages that no rule recognises pay for the classifier."""
-    from stocktake.induce.pagetype.classify import classify_page
+    from stocktake.annotate.pagetype.classify import classify_page
 
     return classify_page(document).page_type

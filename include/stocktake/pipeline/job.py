@@ -15,8 +15,8 @@ from stocktake.sites.secrets import Secrets, from_environment
 from stocktake.storage import Store
 
 if TYPE_CHECKING:
+    from stocktake.archive.store import ArchivedDay
     from stocktake.knowledge.base import KnowledgeBase
-    from stocktake.page.archive import ArchivedDay
     from stocktake.pipeline.rulebook import Rulebook
     from stocktake.rules.model import RuleSet
 
@@ -56,7 +56,7 @@ class Job:
 
     @cached_property
     def pages(self) -> ArchivedDay:
-        from stocktake.page.archive import Archive
+        from stocktake.archive.store import Archive
 
         return Archive(self.store, self.site.name).day(self.day)
 

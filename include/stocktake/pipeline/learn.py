@@ -8,7 +8,7 @@ from dataclasses import replace
 from stocktake.errors import InputError, StocktakeError
 from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.pipeline.examples import with_examples_learnt
-from stocktake.pipeline.gather import collect_pages
+from stocktake.pipeline.fetch import collect_pages
 from stocktake.pipeline.job import Attempt, Job
 from stocktake.rules.model import RuleSet
 
@@ -44,7 +44,7 @@ def induce(job: Job, must_include: Sequence[int] = ()) -> RuleSet:
 
 
 def _induce(job: Job, must_include: Sequence[int]) -> RuleSet:
-    from stocktake.crawl.night.stylesheets import stylesheet_source
+    from stocktake.crawl.refresh.stylesheets import stylesheet_source
     from stocktake.induce.site import induce_rules
 
     if not len(job.pages):

@@ -6,9 +6,9 @@ import asyncio
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from stocktake.archive.store import ArchivedDay
 from stocktake.errors import StocktakeError
-from stocktake.page.archive import ArchivedDay
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.sites.model import Site
 
 
@@ -28,7 +28,7 @@ def places_of(pages: ArchivedDay, names: Sequence[str]) -> list[int | None]:
 def fetch_page(site: Site, url: str, render: bool) -> Page:
     """Under the same rules as the site's crawl."""
     from stocktake.crawl.browser import LiveBrowser
-    from stocktake.crawl.fetch.client import Fetcher
+    from stocktake.crawl.http.client import Fetcher
 
     async def fetch() -> Page:
         async with Fetcher(url, site.crawl) as fetcher, LiveBrowser(fetcher) as browser:

@@ -10,13 +10,13 @@ from stocktake.catalog.records import read_observations
 from stocktake.catalog.runs import Run, save_run
 from stocktake.knowledge.base import KnownProduct
 from stocktake.knowledge.snapshots import contribute
+from stocktake.pipeline.baseline import save_normal
 from stocktake.pipeline.check import check
+from stocktake.pipeline.cleanup import tidy
 from stocktake.pipeline.job import Job
-from stocktake.pipeline.normal import save_normal
-from stocktake.pipeline.outcome import run_of
 from stocktake.pipeline.rulebook import site_lock
+from stocktake.pipeline.run_record import run_of
 from stocktake.pipeline.shards import extract_all
-from stocktake.pipeline.tidy import tidy
 from stocktake.quality.checks import Verdict
 from stocktake.quality.profile import Profile
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from stocktake.errors import InputError
 from stocktake.induce.parser_choice import with_parser_chosen
+from stocktake.pipeline.baseline import last_normal
 from stocktake.pipeline.check import accuracy_of, witnesses_for
 from stocktake.pipeline.examples import check_examples, with_examples_learnt
 from stocktake.pipeline.job import Attempt, Job
 from stocktake.pipeline.learn import induce
-from stocktake.pipeline.normal import last_normal
 from stocktake.pipeline.overrides import EXAMPLES_OPTION, with_overrides
 from stocktake.pipeline.shards import record_files
 from stocktake.quality.accuracy import Accuracy

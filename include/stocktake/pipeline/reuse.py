@@ -8,8 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stocktake.archive.store import Entry
 from stocktake.catalog.records import BATCH_ROWS, SCHEMA
-from stocktake.page.archive import Entry
 
 
 def copy_unchanged(earlier: Sequence[Path], entries: Iterable[tuple[Entry, str]], out: Path) -> list[int]:

@@ -22,7 +22,7 @@ from stocktake.rules.model import RuleSet
 from stocktake.storage import Store
 
 if TYPE_CHECKING:
-    from stocktake.page.archive import ArchivedDay, Entry
+    from stocktake.archive.store import ArchivedDay, Entry
 
 _MOST_SHARDS = 1000  # Airflow maps a task over at most 1,024.
 _LOCAL_SHARD_PAGES = 2000

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from stocktake.annotate.fields.judge import judge_fields
+from stocktake.annotate.pairs import annotate_specs
 from stocktake.errors import PageError
 from stocktake.extract.product import guarded
-from stocktake.induce.annotate import annotate_specs
-from stocktake.induce.fields.judge import judge_fields
+from stocktake.html.document import Document
+from stocktake.html.page import Page, PageSet
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.page.document import Document
-from stocktake.page.page import Page, PageSet
 from stocktake.quality.facts import Fact, shown_facts
 from stocktake.record import Record, Spec
 

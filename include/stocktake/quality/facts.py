@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
+from stocktake.html.document import Document
+from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, collapse
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.page.document import Document
-from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, collapse
 from stocktake.record import Spec
-from stocktake.values.quantities import parse_value
+from stocktake.text.quantities import parse_value
 
 _ALIKE_NAMES = 85
 _NEAR_LINES = 7

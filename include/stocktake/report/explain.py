@@ -11,8 +11,8 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from stocktake.extract.product import Extractor
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
 from stocktake.quality.estimate import has_value
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Record
 from stocktake.report.wording import selectors_text

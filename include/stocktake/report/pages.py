@@ -8,8 +8,8 @@ from functools import cache
 
 import jinja2
 
+from stocktake.browser.render import Renderer
 from stocktake.errors import StocktakeError
-from stocktake.page.render import Renderer
 from stocktake.pipeline.check import data_docs_folder
 from stocktake.report import chart
 from stocktake.report.health import Health, site_health

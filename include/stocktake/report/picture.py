@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from lxml.html import HtmlElement, builder
 
-from stocktake.page.document import Document
-from stocktake.page.render import Renderer, Stylesheets
+from stocktake.browser.render import Renderer, Stylesheets
+from stocktake.html.document import Document
 from stocktake.report.explain import Finding
 
 _COLOURS = ("#d7263d", "#1b6ef3", "#0a8f4e", "#e07b00", "#8e3fd1", "#008b9a", "#c2188b", "#6b7a00", "#7a4a21",

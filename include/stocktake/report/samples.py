@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 
+from stocktake.archive.store import Archive
+from stocktake.browser.render import Renderer
 from stocktake.catalog.runs import Run
-from stocktake.crawl.night.stylesheets import stylesheet_source
-from stocktake.page.archive import Archive
-from stocktake.page.document import Document
-from stocktake.page.page import Page
-from stocktake.page.render import Renderer
+from stocktake.crawl.refresh.stylesheets import stylesheet_source
+from stocktake.html.document import Document
+from stocktake.html.page import Page
 from stocktake.pipeline.overrides import with_overrides
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.pipeline.sites import remembered_site

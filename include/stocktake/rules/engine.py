@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Item, Select, text_of_item
 from stocktake.rules.model import Rule
 from stocktake.rules.selectors import compile_selectors

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from stocktake.page.document import Document
-from stocktake.page.tree import Node
+from stocktake.html.document import Document
+from stocktake.html.tree import Node
 from stocktake.rules.model import Selector
 
 Item = Any  # A Node, a str, a Span or a Data. Never None.

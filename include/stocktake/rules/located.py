@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from stocktake.page.document import Document
-from stocktake.page.tree import Node
+from stocktake.html.document import Document
+from stocktake.html.tree import Node
 from stocktake.rules.items import Builder, Item, Select, Span, is_node, text_of_item
 from stocktake.rules.model import Selector
 from stocktake.rules.wikitext import wikitext

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from stocktake.errors import PageError
-from stocktake.page.document import Document
-from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node
+from stocktake.html.document import Document
+from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node
 
 _HEADINGS = {f"h{level}": "=" * level for level in range(1, 7)}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from stocktake.crawl.clicks.controls import survey
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 
 def controls(html, after="", buy="Add to cart"):

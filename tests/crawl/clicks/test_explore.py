@@ -12,9 +12,9 @@ import pytest
 
 from stocktake.crawl.browser import LiveBrowser
 from stocktake.crawl.clicks.explore import click_variants
-from stocktake.crawl.fetch.client import Fetcher
+from stocktake.crawl.http.client import Fetcher
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Record
 
 LONG_SKU = "Clothing-Shirts-" * 4 + "B-L"

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from stocktake.errors import PageError
 from stocktake.extract.variants.read import find_variants, read_variants
+from stocktake.html.document import Document
 from stocktake.induce.variants import induce_variant_rules
-from stocktake.page.document import Document
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, xpath
 

@@ -4,7 +4,7 @@ import pytest
 
 from stocktake.extract.variants.fold import fold_variant_pages
 from stocktake.extract.variants.linked import parent_url, variant_links
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Record, Spec
 
 SHOP = "https://shop.example"

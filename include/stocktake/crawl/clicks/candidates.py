@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
+from stocktake.annotate.pagetype.outline import Outline, Part
 from stocktake.crawl.clicks.wording import choice_label, control_name, is_prompt
-from stocktake.induce.pagetype.outline import Outline, Part
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 NUMBER = "data-stocktake-n"
 HIDDEN = "data-stocktake-hidden"

@@ -10,7 +10,7 @@ from stocktake.crawl.clicks.controls import survey
 from stocktake.crawl.clicks.states import variants_of
 from stocktake.crawl.clicks.tab import OptionTab
 from stocktake.crawl.clicks.walk import Walk
-from stocktake.page.page import Page
+from stocktake.html.page import Page
 from stocktake.record import Record, Variant
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from math import log1p
 
+from stocktake.annotate.pagetype.outline import Outline, Part
+from stocktake.annotate.pagetype.vocabulary import BUY_WORDS, hints_in, price_offsets
 from stocktake.crawl.clicks.candidates import Control
-from stocktake.induce.pagetype.outline import Outline, Part
-from stocktake.induce.pagetype.vocabulary import BUY_WORDS, hints_in, price_offsets
-from stocktake.page.tree import text_of
+from stocktake.html.tree import text_of
 
 _NAMES = {
     "variant": r"varia|swatch|super_attribute|attribute|configur|product[-_]*option|"

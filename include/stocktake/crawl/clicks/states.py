@@ -12,17 +12,17 @@ from typing import TypeVar
 from lxml import etree
 from lxml.html import HtmlElement
 
+from stocktake.annotate.pagetype.outline import Part
+from stocktake.annotate.pagetype.vocabulary import price_offsets
 from stocktake.crawl.clicks.candidates import HIDDEN, NUMBER
 from stocktake.crawl.clicks.controls import Survey
 from stocktake.errors import PageError
-from stocktake.induce.pagetype.outline import Part
-from stocktake.induce.pagetype.vocabulary import price_offsets
-from stocktake.page.document import Document
-from stocktake.page.page import Page
-from stocktake.page.tree import text_of
+from stocktake.html.document import Document
+from stocktake.html.page import Page
+from stocktake.html.tree import text_of
 from stocktake.record import Record, Variant
-from stocktake.values.availability import UNAVAILABLE, parse_availability
-from stocktake.values.prices import parse_price
+from stocktake.text.availability import UNAVAILABLE, parse_availability
+from stocktake.text.prices import parse_price
 
 T = TypeVar("T")
 

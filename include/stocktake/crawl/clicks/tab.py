@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from stocktake.crawl.browser import LiveBrowser
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request, Response

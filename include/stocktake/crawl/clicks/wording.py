@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from lxml.html import HtmlElement
 
-from stocktake.page.tree import collapse, text_of
-from stocktake.values.availability import UNAVAILABLE, parse_availability
-from stocktake.values.prices import find_amounts
+from stocktake.html.tree import collapse, text_of
+from stocktake.text.availability import UNAVAILABLE, parse_availability
+from stocktake.text.prices import find_amounts
 
 _PROMPT = re.compile(
     r"^[-–—\s.]*(?:$|(?:please )?(?:select|choose|pick)\b|bitte|.*w[äa]hlen|choisi|s[ée]lection|selecci|selecion|"

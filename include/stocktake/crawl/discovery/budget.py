@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
-from stocktake.crawl.fetch.reply import Fetch, Reply
+from stocktake.crawl.http.reply import Fetch, Reply
 from stocktake.progress import Progress
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from stocktake.crawl.discovery.bandit import Covering, Policy
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.cluster_stats import Survey
 from stocktake.crawl.discovery.memory import Memory
+from stocktake.crawl.discovery.policy import Covering, Policy
 from stocktake.crawl.discovery.result import (
     Discovery,
     estimate_share,
@@ -16,8 +17,7 @@ from stocktake.crawl.discovery.result import (
     remember,
 )
 from stocktake.crawl.discovery.search import Search
-from stocktake.crawl.discovery.survey import Survey
-from stocktake.crawl.fetch.reply import Fetch
+from stocktake.crawl.http.reply import Fetch
 from stocktake.crawl.urls.lists import UrlList, parse_url_list, read_url_file, with_scheme
 from stocktake.crawl.urls.normal import normalise, page_key
 from stocktake.errors import InputError, StocktakeError

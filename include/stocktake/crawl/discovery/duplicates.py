@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
 from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.page_summary import Facts
 from stocktake.crawl.urls.identifiers import identifiers, slugs_above
 from stocktake.crawl.urls.languages import in_any_language
 from stocktake.crawl.urls.normal import page_key, split_url

@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.page_summary import Facts
 from stocktake.crawl.urls.clusters import UrlClusters
 from stocktake.crawl.urls.identifiers import lookups
 from stocktake.crawl.urls.normal import page_key

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from stocktake.page.document import Document
-from stocktake.values.prices import find_amounts
+from stocktake.html.document import Document
+from stocktake.text.prices import find_amounts
 
 _MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _MENU_NAME = re.compile(r"menu|\bnav|footer|sidebar|breadcrumb", re.IGNORECASE)

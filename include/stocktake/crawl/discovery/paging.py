@@ -10,8 +10,8 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from stocktake.crawl.urls.normal import split_url
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
 
 # These three are also run in the browser, so they keep to what JavaScript's expressions share with Python's.
 NEXT = (

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from stocktake.crawl.discovery.cluster_stats import Arm, Survey
 from stocktake.crawl.discovery.frontier import Visit
 from stocktake.crawl.discovery.links import Place
 from stocktake.crawl.discovery.memory import Memory, UrlSet
-from stocktake.crawl.discovery.survey import Arm, Survey
 from stocktake.crawl.urls.identifiers import product_ids
 from stocktake.sites.model import Crawl
 

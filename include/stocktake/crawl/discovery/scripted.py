@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from stocktake.browser.chromium import BrowserError
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.cluster_stats import Arm, Survey
 from stocktake.crawl.discovery.frontier import Entry, Visit
 from stocktake.crawl.discovery.links import Place, find_links
 from stocktake.crawl.discovery.memory import Memory
 from stocktake.crawl.discovery.paging import MORE, MORE_NAME, NEXT
-from stocktake.crawl.discovery.survey import Arm, Survey
 from stocktake.crawl.discovery.visitor import Visitor
 from stocktake.errors import PageError
-from stocktake.page.chromium import BrowserError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 if TYPE_CHECKING:
     from playwright.async_api import Page as Tab

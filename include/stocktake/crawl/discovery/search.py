@@ -5,16 +5,16 @@ from __future__ import annotations
 import heapq
 from typing import TYPE_CHECKING
 
-from stocktake.crawl.discovery.bandit import Policy
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.cluster_stats import Survey
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
 from stocktake.crawl.discovery.links import Place
 from stocktake.crawl.discovery.memory import Memory, UrlSet
+from stocktake.crawl.discovery.policy import Policy
 from stocktake.crawl.discovery.result import lost_listings
+from stocktake.crawl.discovery.scope import Territory
 from stocktake.crawl.discovery.scripted import ScriptedListings
-from stocktake.crawl.discovery.shortcuts import Shortcuts
-from stocktake.crawl.discovery.survey import Survey
-from stocktake.crawl.discovery.territory import Territory
+from stocktake.crawl.discovery.sitemaps import Shortcuts
 from stocktake.crawl.discovery.visitor import Visitor
 from stocktake.crawl.urls.normal import normalise
 from stocktake.errors import InputError, StocktakeError

@@ -6,9 +6,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from stocktake.crawl.discovery.facts import Facts
 from stocktake.crawl.discovery.frontier import Visit
 from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.page_summary import Facts
 
 # Each witness adds at most this much to the log odds.
 _CLASSIFIER = 3.0

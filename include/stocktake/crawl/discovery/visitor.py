@@ -8,18 +8,18 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from stocktake.annotate.pagetype.classify import is_side_page
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.facts import FactReader, is_shell, refresh_target
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Series, Visit
 from stocktake.crawl.discovery.links import Link, Place, find_links
+from stocktake.crawl.discovery.page_summary import FactReader, is_shell, refresh_target
 from stocktake.crawl.discovery.paging import Paging, find_paging, page_number, with_page
-from stocktake.crawl.fetch.reply import Reply
+from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.identifiers import session_parameters
 from stocktake.crawl.urls.languages import is_switch
 from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, split_url
 from stocktake.errors import PageError
-from stocktake.induce.pagetype.classify import is_side_page
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 
 if TYPE_CHECKING:
     from stocktake.crawl.browser import LiveBrowser

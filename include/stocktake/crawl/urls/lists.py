@@ -11,7 +11,7 @@ from pathlib import Path
 
 from stocktake.crawl.urls.normal import is_file, normalise
 from stocktake.errors import InputError
-from stocktake.page.decode import decode
+from stocktake.text.decode import decode
 
 _URL = re.compile(r"(?:https?://|www\.)\S.*", re.IGNORECASE)
 _BARE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)  # shop.example/page

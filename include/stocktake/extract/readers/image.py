@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from itertools import repeat
 
-from stocktake.page.tree import Node, Tree
-from stocktake.values import loose_json
+from stocktake.html.tree import Node, Tree
+from stocktake.text import loose_json
 
 _FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-image-large-src", "data-old-hires",
               "data-zoom-src", "data-zoom", "data-large", "data-full", "data-full-src", "data-hires")  # fmt: skip

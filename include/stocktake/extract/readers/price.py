@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node, Tree
-from stocktake.values.labels import words
-from stocktake.values.prices import Amount, find_amounts, plain_digits
-from stocktake.values.tax import LABEL_REACH, without_net
+from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, Node, Tree
+from stocktake.text.labels import words
+from stocktake.text.prices import Amount, find_amounts, plain_digits
+from stocktake.text.tax import LABEL_REACH, without_net
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _OLD_CLASS = re.compile(

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from stocktake.errors import PageError
-from stocktake.page.tree import BLOCK_TAGS, UNSHOWN_TAGS, LxmlTree, Node, Tree, collapse, parse_lxml
-from stocktake.values.labels import is_placeholder, label, words
+from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, LxmlTree, Node, Tree, collapse, parse_lxml
+from stocktake.text.labels import is_placeholder, label, words
 
 _MAX_CODE, _MAX_SPACED_CODE = 120, 64
 _CUT_NAME = 20  # Letters. A shorter beginning of the name is more likely its category.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 
 _WORD = re.compile(r"[^\W_]+")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from stocktake.extract.variants.names import numbered_name, without_product_name
 from stocktake.record import Provenance, Record, Spec, Variant
-from stocktake.values.availability import UNAVAILABLE
+from stocktake.text.availability import UNAVAILABLE
 
 _CODE = re.compile(r"\b(?:sku|upc|ean|gtin|isbn|mpn|code|ref\w*|art\w*|item (?:no|number))\b|артикул", re.IGNORECASE)
 _NOT_AN_OPTION = re.compile(r"price|\btax\b|\bvat\b|stock|availab|review|rating", re.IGNORECASE)

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from stocktake.extract.variants import schema_org
 from stocktake.extract.variants.values import as_link, as_list
-from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree
+from stocktake.html.document import Document
+from stocktake.html.tree import Node, Tree
 
 _AFTER_NAME = re.compile(r"\s*(?:[-–—|,:/(]\s*\S.*)?")
 _HEADING = "(//h1[normalize-space()])[1]"

@@ -19,7 +19,7 @@ from stocktake.extract.variants.values import (
     first_text,
     objects_of,
 )
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Item
 

@@ -9,9 +9,9 @@ from typing import Any
 from stocktake.extract.variants.family import Member
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.values import as_dict, as_gtin, as_link, as_list, as_price, as_text, first_text
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
-from stocktake.values.availability import parse_availability
+from stocktake.text.availability import parse_availability
 
 # Keys are compared in lower case, without "_" and "-", and tried in order.
 _OPTION_HOLDERS = ("selectedoptions", "optionvalues", "options", "variationattributes", "variationvalues", "choices",

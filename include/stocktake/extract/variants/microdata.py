@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from stocktake.page.tree import Node, Tree
+from stocktake.html.tree import Node, Tree
 
 _DEEPEST = 6
 

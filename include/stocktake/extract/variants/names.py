@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from stocktake.extract.variants.family import Member
-from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree, collapse, xpath_literal
+from stocktake.html.document import Document
+from stocktake.html.tree import Node, Tree, collapse, xpath_literal
 
 _IN_BRACKETS = re.compile(r"options?\[([^\]\d][^\]]*)\]")
 _AFTER_NAME = re.compile(r"\s*[:：*].*")

@@ -10,8 +10,8 @@ from typing import Any
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.scripts import values_in
 from stocktake.extract.variants.values import as_dict, as_number, as_price, as_text, first_text, objects_of
-from stocktake.page.document import Document
-from stocktake.page.tree import xpath_literal
+from stocktake.html.document import Document
+from stocktake.html.tree import xpath_literal
 from stocktake.record import Variant
 from stocktake.rules.items import Item, text_of_item
 

@@ -10,13 +10,13 @@ from stocktake.errors import PageError
 from stocktake.extract.variants import magento, prestashop, schema_org, shopify, state, wix, woocommerce
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.values import as_gtin, as_link
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.engine import Match
 from stocktake.rules.items import Data, Item
 from stocktake.rules.model import Rule
-from stocktake.values.availability import parse_availability
-from stocktake.values.prices import parse_price
+from stocktake.text.availability import parse_availability
+from stocktake.text.prices import parse_price
 
 
 class Format(Protocol):

@@ -11,11 +11,11 @@ from stocktake.extract.variants.microdata import microdata_item
 from stocktake.extract.variants.names import name_options, use_page_labels, without_common_start, without_product_name
 from stocktake.extract.variants.scripts import objects_in
 from stocktake.extract.variants.values import as_gtin, as_link, as_list, as_price, as_text, first_text, objects_of
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Data, Item, is_node, text_of_item
-from stocktake.values import loose_json
-from stocktake.values.availability import parse_availability
+from stocktake.text import loose_json
+from stocktake.text.availability import parse_availability
 
 JSON_LD = "//script[contains(@type, 'ld+json')]"
 MICRODATA = "//*[@itemtype][contains(@itemtype, '/Product')][not(@itemprop='hasVariant')]"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Data, Item, text_of_item
-from stocktake.values import loose_json
+from stocktake.text import loose_json
 
 _STRICT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _OPENING = re.compile(r'(?:\[\s*)?\{\s*"')

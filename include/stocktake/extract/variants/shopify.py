@@ -12,7 +12,7 @@ from stocktake.extract.variants.names import name_options
 from stocktake.extract.variants.scripts import values_in
 from stocktake.extract.variants.state import families_in, scale_prices
 from stocktake.extract.variants.values import as_dict, as_text, objects_of
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Data, Item, text_of_item
 

@@ -12,7 +12,7 @@ from stocktake.extract.variants.members import plain_id, plain_keys, read_member
 from stocktake.extract.variants.names import name_options, without_product_name
 from stocktake.extract.variants.scripts import Path, objects_in, values_in
 from stocktake.extract.variants.values import as_dict, as_list, as_price, as_text, first_text, objects_of
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Item
 

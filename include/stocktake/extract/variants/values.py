@@ -7,10 +7,10 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from stocktake.page.document import Document
-from stocktake.page.tree import collapse
-from stocktake.values.gtin import checked_gtin
-from stocktake.values.prices import machine_price
+from stocktake.html.document import Document
+from stocktake.html.tree import collapse
+from stocktake.text.gtin import checked_gtin
+from stocktake.text.prices import machine_price
 
 _CENT = Decimal("0.01")
 _SIGNED_NUMBER = re.compile(r"-?\d{1,12}(?:\.\d{1,20})?")

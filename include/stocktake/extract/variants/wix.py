@@ -10,7 +10,7 @@ from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.scripts import objects_in, values_in
 from stocktake.extract.variants.values import as_dict, as_list, as_price, first_text, objects_of
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Item
 

@@ -9,11 +9,11 @@ from urllib.parse import unquote
 
 from stocktake.extract.variants.names import control_label
 from stocktake.extract.variants.values import as_dict, as_gtin, as_link, as_price, as_text, first_text, objects_of
-from stocktake.page.document import Document
-from stocktake.page.tree import Node, Tree, xpath_literal
+from stocktake.html.document import Document
+from stocktake.html.tree import Node, Tree, xpath_literal
 from stocktake.record import Variant
 from stocktake.rules.items import Item, is_node
-from stocktake.values import loose_json
+from stocktake.text import loose_json
 
 XPATH = "//form[@data-product_variations] | //div[@data-product_variations]"
 SIGN = re.compile("woocommerce")

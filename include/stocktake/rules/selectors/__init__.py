@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from stocktake.errors import InputError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Builder, Item, Select
 from stocktake.rules.model import Selector
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Builder, Data, Item, Select, text_of_item
 from stocktake.rules.model import Selector
-from stocktake.values import loose_json
+from stocktake.text import loose_json
 
 Step = Callable[[Any], list[Any]]
 

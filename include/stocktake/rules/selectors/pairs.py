@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from stocktake.page.document import Document
+from stocktake.html.document import Document
+from stocktake.html.pairs.cells import Cell
+from stocktake.html.pairs.model import LAYOUTS, Pair
+from stocktake.html.pairs.reader import containers, headings_before, read
 from stocktake.rules.items import Builder, Data, Item, Select, Span, is_node
 from stocktake.rules.model import Selector
-from stocktake.rules.pairs.cells import Cell
-from stocktake.rules.pairs.model import LAYOUTS, Pair
-from stocktake.rules.pairs.reader import containers, headings_before, read
 
 _PARTS = ("name", "value", "section")
 

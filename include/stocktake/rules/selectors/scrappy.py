@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from stocktake.page.document import Document
-from stocktake.page.tree import Node, collapse
+from stocktake.html.document import Document
+from stocktake.html.tree import Node, collapse
 from stocktake.rules.items import Builder, Item, Select, Span, text_of_item
 from stocktake.rules.located import (
     Located,

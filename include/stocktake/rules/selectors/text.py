@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from stocktake import limits
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Builder, Item, Select, text_of_item
 from stocktake.rules.model import Selector
 
@@ -49,3 +51,9 @@ def _constant(selector: Selector) -> Select:
 
 
 KINDS: dict[str, Builder] = {"regex": _regex, "slice": _slice, "constant": _constant}
+
+
+def between(before: str, after: str) -> str:
+    """A pattern for what stands between these words. Only the nearest two on each side are kept."""
+    opening, closing = (r"\s*".join(map(re.escape, words)) for words in (before.split()[-2:], after.split()[:2]))
+    return rf"{opening or '^'}\s*(\S.*?)\s*{closing or '$'}"

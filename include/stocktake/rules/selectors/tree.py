@@ -5,8 +5,8 @@ from __future__ import annotations
 from lxml import etree
 
 from stocktake.errors import PageError
-from stocktake.page.document import Document
-from stocktake.page.tree import compiled_xpath
+from stocktake.html.document import Document
+from stocktake.html.tree import compiled_xpath
 from stocktake.rules.items import Builder, Item, Select, is_node
 from stocktake.rules.model import Selector
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from stocktake import limits
 from stocktake.errors import PageError
-from stocktake.page.document import Document
+from stocktake.html.document import Document
 from stocktake.rules.items import Builder, Item, Select, text_of_item
 from stocktake.rules.located import Located, flag, output_of, with_common_options
 from stocktake.rules.model import Selector

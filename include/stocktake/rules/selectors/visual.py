@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 
 from stocktake.errors import PageError
-from stocktake.page.document import Document
-from stocktake.page.layout import Box
-from stocktake.page.tree import Node
+from stocktake.html.document import Document
+from stocktake.html.layout import Box
+from stocktake.html.tree import Node
 from stocktake.rules.items import Builder, Item, Select, Span
 from stocktake.rules.located import content_of, nodes_of, number, output_of, several, with_common_options
 from stocktake.rules.model import Selector

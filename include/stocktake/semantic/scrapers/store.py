@@ -11,10 +11,10 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 from yarl import URL
 
-from stocktake.crawl.fetch.guard import literal_address
-from stocktake.crawl.fetch.scope import Scope, parse_url
+from stocktake.archive.store import Archive
+from stocktake.crawl.http.guard import literal_address
+from stocktake.crawl.http.scope import Scope, parse_url
 from stocktake.errors import InputError, StocktakeError
-from stocktake.page.archive import Archive
 from stocktake.pipeline.rulebook import current_rules
 from stocktake.pipeline.sites import known_sites
 from stocktake.rules.file import dump_rules, load_rules

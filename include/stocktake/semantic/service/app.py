@@ -18,8 +18,8 @@ from starlette.exceptions import HTTPException
 
 from stocktake import __version__
 from stocktake.errors import InputError, StocktakeError
+from stocktake.semantic.running.web import Web
 from stocktake.semantic.scrapers.sparql import QUERY_SECONDS, CostlyQuery, RefusedQuery
-from stocktake.semantic.scraping.web import Web
 from stocktake.semantic.service import scrape_routes, store_routes
 from stocktake.semantic.service.gate import Gate, error_response, is_loopback_name
 from stocktake.semantic.service.state import Service

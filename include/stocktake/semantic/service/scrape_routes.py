@@ -11,13 +11,13 @@ from urllib.parse import unquote
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
 from stocktake import limits
-from stocktake.crawl.fetch.scope import parse_url
-from stocktake.page.page import Page
+from stocktake.crawl.http.scope import parse_url
+from stocktake.html.page import Page
 from stocktake.semantic.rdf import formats
-from stocktake.semantic.scraping.crawl import Harvest, Scrape
-from stocktake.semantic.scraping.goal import Goal
-from stocktake.semantic.scraping.output import write_harvest, write_page
-from stocktake.semantic.scraping.reader import PageReader
+from stocktake.semantic.running.crawl import Harvest, Scrape
+from stocktake.semantic.running.goal import Goal
+from stocktake.semantic.running.output import write_harvest, write_page
+from stocktake.semantic.running.reader import PageReader
 from stocktake.semantic.service.gate import PROXY_PATH, PROXY_TARGET, raw_target
 from stocktake.semantic.service.negotiation import choose_format
 from stocktake.semantic.service.state import Running, Service, read_body

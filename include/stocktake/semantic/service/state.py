@@ -9,9 +9,9 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
+from stocktake.semantic.running.reader import SharedRenderer
+from stocktake.semantic.running.web import Web
 from stocktake.semantic.scrapers.store import Library, load_library
-from stocktake.semantic.scraping.reader import SharedRenderer
-from stocktake.semantic.scraping.web import Web
 from stocktake.storage import Store
 
 FRESH_SECONDS = 2.0

@@ -1,0 +1,1 @@
+"""A page to labelled nodes: its type, fields, amounts and specifications."""

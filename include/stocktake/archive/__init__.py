@@ -1,0 +1,1 @@
+"""Stored pages: a shop's archive, WARC files and folders."""

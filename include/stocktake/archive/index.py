@@ -1,0 +1,82 @@
+"""The archive's index files: JSON lines, gzipped in blocks so that any row is one small read away."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from stocktake import limits
+from stocktake.archive.compression import gunzip, gzip
+from stocktake.archive.segments import Capture
+from stocktake.errors import PageError
+from stocktake.storage.store import DamagedFileError, Store
+
+_BLOCK_ROWS = 500
+_BLOCK_BYTES = 1024 * limits.MIB
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass(slots=True)
+class Row:
+    """What the archive knows of one product on one day."""
+
+    product_id: str
+    address: str  # The URL that is asked for, or the name of a file that has none.
+    source: str | None = None  # A file's name.
+    page: Capture | None = None  # The last good one.
+    seen: bool = False
+    error: str | None = None
+    tried_at: float = 0.0
+    variant_urls: list[str] | None = None  # None: this page was not searched for them.
+    variant_pages: dict[str, Capture] = field(default_factory=dict)
+    variants_json: str | None = None
+
+    @property
+    def captures(self) -> list[Capture]:
+        return [self.page, *self.variant_pages.values()] if self.page else []
+
+    def to_json(self) -> str:
+        values = ((name, getattr(self, name)) for name in self.__slots__)
+        return to_json({name: value for name, value in values if value or value == []})
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Row:
+        row = cls(**values)
+        if row.page:
+            row.page = Capture.from_json(values["page"])
+        if row.variant_pages:
+            row.variant_pages = {url: Capture.from_json(page) for url, page in values["variant_pages"].items()}
+        return row
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    key: str
+    rows: int
+    offsets: list[int]  # Where each block starts, and where the last one ends.
+    block_rows: int = _BLOCK_ROWS
+
+    @classmethod
+    def write(cls, store: Store, key: str, lines: Iterable[str]) -> Index:
+        lines, rows, offsets = iter(lines), 0, [0]
+        with store.writing(key) as path, path.open("wb") as file:
+            while block := list(islice(lines, _BLOCK_ROWS)):
+                rows += len(block)
+                offsets.append(offsets[-1] + file.write(gzip("\n".join([*block, ""]).encode())))
+        return cls(key, rows, offsets)
+
+    def block(self, store: Store, number: int) -> list[Any]:
+        start, end = self.offsets[number : number + 2]
+        try:
+            lines = gunzip(store.read_range(self.key, start, end - start), _BLOCK_BYTES)
+            return json.loads(b"[" + lines.rstrip().replace(b"\n", b",") + b"]")
+        except (FileNotFoundError, PageError, ValueError) as error:
+            reason = "the file is missing" if isinstance(error, FileNotFoundError) else error
+            raise DamagedFileError(f"the archive's index {store.location}/{self.key} is damaged: {reason}") from error
+
+    def read(self, store: Store) -> Iterator[Any]:
+        for number in range(len(self.offsets) - 1):
+            yield from self.block(store, number)

@@ -1,0 +1,1 @@
+"""Chromium: starting it, and rendering stored pages."""

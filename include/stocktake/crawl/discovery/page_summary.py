@@ -1,0 +1,137 @@
+"""What discovery keeps of a page: enough to tell its type, and whether another page shows the same product."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from stocktake.annotate.pagetype.classify import classify_page
+from stocktake.annotate.pagetype.outline import Outline, Part, content_of
+from stocktake.annotate.pagetype.titles import Titles
+from stocktake.crawl.urls.normal import is_file, normalise, page_key
+from stocktake.extract.variants.linked import parent_url, variant_links
+from stocktake.html.document import Document
+from stocktake.html.tree import UNSHOWN_TAGS, collapse, text_of
+
+_REFRESH = re.compile(r"""\s*(\d{1,4})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH_SECONDS = 10  # A page that waits longer is meant to be read.
+_JSON_SKU = re.compile(r'"sku"\s*:\s*"?([^",}]{1,64})')
+_SHELL_TEXT = 200  # Characters.
+_MOST_MARKS = 4096
+_SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
+_DIGESTED_TEXTS = 8
+_DIGESTED_PICTURES = 3
+_FEWEST_PAIRS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    probability: float  # That it is a product page, judged alone.
+    marks: int  # A bit for each kind of element in its template.
+    name: str
+    sku: str | None
+    digest: int  # Of the text and the pictures that follow the name.
+    canonical: str | None
+    translations: tuple[str, ...]
+    variants: tuple[str, ...]
+    parent: str | None  # The product of which it says that it is a variant.
+    has_scripts: bool
+    has_pairs: bool  # Of names and values, as on a data sheet.
+
+
+class FactReader:
+    """Reads one site's pages, so that their `marks` can be compared."""
+
+    def __init__(self) -> None:
+        self._bits: dict[str, int] = {}
+        self._titles = Titles()
+
+    def read(self, document: Document) -> Facts:
+        root = document.root
+        self._titles.note(document)
+        found, outline = content_of(document)
+        heading = found.element
+        name = text_of(heading) if heading is not None else collapse(root.findtext(".//title") or "")
+        texts = [text_of(root)] if heading is None else islice(_texts_after(heading), _DIGESTED_TEXTS)
+        pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(outline)
+        canonical = _urls(document, root.xpath("//link[@rel='canonical']/@href"))
+        probability = classify_page(document).product_probability
+        return Facts(
+            probability=probability,
+            marks=self._marks(document),
+            name=name.casefold()[:200],
+            sku=_sku(document),
+            digest=zlib.crc32(collapse(" ".join([*texts, *pictures])).encode("utf-8", "replace")),
+            canonical=canonical[0] if canonical else None,
+            translations=_urls(document, root.xpath("//link[@rel='alternate'][@hreflang]/@href")),
+            variants=_urls(document, variant_links(document)),
+            parent=normalise(parent_url(document) or ""),
+            has_scripts=bool(root.xpath(_SCRIPTS)),
+            has_pairs=sum(map(_is_pair, outline.parts)) >= _FEWEST_PAIRS,
+        )
+
+    def _marks(self, document: Document) -> int:
+        kinds = {(str(element.tag), element.get("class") or "") for element in islice(document.root.iter(), 20_000)}
+        names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
+        marks = 0
+        for name in sorted(names):
+            if name not in self._bits and len(self._bits) < _MOST_MARKS and not re.search(r"\d\d", name):
+                self._bits[name] = 1 << len(self._bits)
+            marks |= self._bits.get(name, 0)
+        return marks
+
+
+def refresh_target(document: Document) -> str | None:
+    """Where a page that is only a redirect leads."""
+    for meta in document.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+        found = _REFRESH.match(meta.get("content") or "") if meta.get("http-equiv").lower() == "refresh" else None
+        if found and int(found[1]) <= _REFRESH_SECONDS and (target := normalise(document.absolute(found[2]) or "")):
+            return target if page_key(target) != page_key(normalise(document.url or "") or "") else None
+    return None
+
+
+def is_shell(document: Document) -> bool:
+    """Whether scripts have yet to write the page."""
+    root = document.root
+    if root.xpath("boolean(//h1[normalize-space()] or (//a[@href])[3])") or not root.xpath(_SCRIPTS):
+        return False
+    return len(text_of(root)) < _SHELL_TEXT
+
+
+def _texts_after(heading: HtmlElement) -> Iterator[str]:
+    """Up to the first card, and without links: breadcrumbs and suggestions change with the way that one came."""
+    for ancestor in (heading, *islice(heading.iterancestors(), 4)):
+        for element in (inner for sibling in ancestor.itersiblings() for inner in sibling.iter()):
+            if element.tag == "a" and element.find(".//img") is not None and not is_file(element.get("href") or ""):
+                return
+            if element.tag not in UNSHOWN_TAGS | {"a"} and element.text and not element.text.isspace():
+                yield element.text
+
+
+def _is_pair(part: Part) -> bool:
+    return not part.is_teaser and (part.tag == "dt" or (part.tag == "tr" and len(part.element) == 2))
+
+
+def _own_pictures(outline: Outline) -> list[str]:
+    """The file names of those nearest the heading that link to no other page."""
+    origin = outline.heading.start if outline.heading else 0
+    own = sorted((image for image in outline.images if not image.link), key=lambda image: abs(image.start - origin))
+    return [(image.element.get("src") or "").partition("?")[0].rpartition("/")[2] for image in own[:_DIGESTED_PICTURES]]
+
+
+def _urls(document: Document, links: list[str]) -> tuple[str, ...]:
+    return tuple(url for link in links if (url := normalise(document.absolute(link) or "")))
+
+
+def _sku(document: Document) -> str | None:
+    for script in document.root.xpath("//script[@type='application/ld+json']/text()"):
+        if found := _JSON_SKU.search(script):
+            return found[1].strip() or None
+    for element in document.root.xpath("//*/@itemprop[. = 'sku']/.."):
+        return collapse(element.get("content") or text_of(element))[:64] or None
+    return None

@@ -1,0 +1,59 @@
+"""robots.txt, by RFC 9309."""
+
+from __future__ import annotations
+
+import re
+import time
+from urllib.parse import urljoin
+
+from protego import Protego
+
+from stocktake.crawl.http.reply import Reply
+
+TOKEN = "Stocktake"
+_READ_BYTES = 512 * 1024
+_KEEP_SECONDS = 24 * 3600
+_RETRY_SECONDS = 60
+_AGENT_LINE = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:[ \t]*)([^\s#]+)", re.IGNORECASE | re.MULTILINE)
+
+
+class Robots:
+    """One origin's rules. A file that is missing allows everything; one that cannot be reached allows nothing."""
+
+    def __init__(self, reply: Reply) -> None:
+        status = reply.status or 0
+        answered = reply.outcome == "ok" or (300 <= status < 500 and status != 429)
+        self.unreachable = None if answered else reply
+        self._expires = time.monotonic() + (_KEEP_SECONDS if answered else _RETRY_SECONDS)
+        text = _text(reply.body) if reply.outcome == "ok" else ""
+        self._rules = Protego.parse(text)
+        self._empty = "allow" not in text.lower()
+        self.delay = float(self._rules.crawl_delay(TOKEN) or 0)
+        self.sitemaps = list(dict.fromkeys(filter(None, (_absolute(reply.url, url) for url in self._rules.sitemaps))))
+
+    @property
+    def is_fresh(self) -> bool:
+        return time.monotonic() < self._expires
+
+    def allows(self, url: str) -> bool:
+        return self._empty or self._rules.can_fetch(url, TOKEN)
+
+
+def _text(body: bytes) -> str:
+    if len(body) > _READ_BYTES:
+        body = body[:_READ_BYTES].rpartition(b"\n")[0]
+    text = body.decode("utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    return _AGENT_LINE.sub(_exact_agent, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _exact_agent(line: re.Match[str]) -> str:
+    """Protego takes a group for "stock" as ours, and misses one for "Stocktake/1.0". The RFC compares whole tokens."""
+    token = re.split(r"[^A-Za-z_*-]", line[2])[0].lower()
+    return line[1] + (token if token in {"*", TOKEN.lower()} else "another")
+
+
+def _absolute(base: str, url: str) -> str | None:
+    try:
+        return urljoin(base, url)
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""A page's HTML: decoded, parsed, outlined, and read for pairs."""

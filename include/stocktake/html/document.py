@@ -1,0 +1,110 @@
+"""A page that has been decoded, and is parsed when first looked at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+
+from stocktake import limits
+from stocktake.errors import PageError
+from stocktake.html.boilerplate import Stretch, without
+from stocktake.html.html5_tree import Html5Tree
+from stocktake.html.page import Page
+from stocktake.html.tree import LxmlTree, Tree, has_controls, parse_lxml, without_controls
+from stocktake.text.decode import decode
+
+if TYPE_CHECKING:
+    from stocktake.html.layout import Rendering
+
+T = TypeVar("T")
+
+# An absolute address that `urljoin`, which is slow, would leave as it is.
+_PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%~,+=@()-][\w%~,+=@().-]*)+(?:\?[\w%&=.,+-]+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class ShortCuts:
+    """With these, `Document.tree` comes from the faster parser. docs/architecture.md says when they apply."""
+
+    known_slips: Collection[str] = ()
+    idle: Sequence[Stretch] = ()
+
+
+class Document:
+    """Raises PageError, when made or when first parsed, for a page that cannot be read."""
+
+    def __init__(self, page: Page, short_cuts: ShortCuts | None = None) -> None:
+        if page.error:
+            raise PageError(page.error)
+        if len(page.body) > limits.DECOMPRESSED_BYTES:
+            raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
+        self.page = page
+        self.url = page.url
+        self._short_cuts = short_cuts
+        self.rendering: Rendering | None = None  # Set by the renderer.
+        self._cache: dict[Hashable, Any] = {}
+
+    @classmethod
+    def from_html(cls, html: str, url: str | None = None) -> Document:
+        return cls(Page.from_html(html, url))
+
+    @cached_property
+    def html(self) -> str:
+        return decode(self.page.body, self.page.content_type)
+
+    @cached_property
+    def root(self) -> HtmlElement:
+        """lxml's tree, for code that looks closely at a few pages. Do not change it."""
+        return parse_lxml(self.html)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The tree on which rules run."""
+        cuts = self._short_cuts
+        if cuts is None or not self.page.body:
+            return LxmlTree(self.root)
+        html = self._html_without(cuts.idle)
+        if not html or html.isspace():
+            return LxmlTree(self.root)
+        fast = Html5Tree(html)
+        # A slip in one product's pasted text shows in no sample, so that page is left to lxml.
+        return fast if fast.slips().issubset(cuts.known_slips) else LxmlTree(self.root)
+
+    def _html_without(self, idle: Sequence[Stretch]) -> str:
+        body = without(idle, self.page.body)
+        if has_controls(body):
+            return without_controls(self.html)
+        try:
+            return body.decode("utf-8-sig")
+        except UnicodeDecodeError:  # The encoding is told by the bytes beyond ASCII, so all of those must be there.
+            return decode(body, self.page.content_type) if all(cut.source.isascii() for cut in idle) else self.html
+
+    @cached_property
+    def base_url(self) -> str | None:
+        declared = self.tree.select(self.tree.root, "/html/head/base[@href][1]/@href")
+        return (join_url(self.url, declared[0]) if declared else None) or self.url
+
+    def absolute(self, link: str) -> str | None:
+        """The link as the browser would resolve it; None if it is malformed."""
+        return join_url(self.base_url, link)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share work, such as parsing embedded JSON, among those who read this page."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
+
+
+def join_url(base: str | None, link: str) -> str | None:
+    if _PLAIN_URL.fullmatch(link):
+        return link
+    try:
+        return urljoin(base or "", link.strip())
+    except ValueError:
+        return None

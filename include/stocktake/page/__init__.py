@@ -1,1 +1,0 @@
-"""Pages: decoding, parsing, rendering and the archive."""
