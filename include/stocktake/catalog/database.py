@@ -13,7 +13,6 @@ from typing import Any
 
 import duckdb
 
-from stocktake import __version__
 from stocktake.catalog import tables
 from stocktake.catalog.comments import add_comments
 from stocktake.catalog.decisions import Pair, Verdict, read_decisions
@@ -22,6 +21,7 @@ from stocktake.catalog.facets import update_facets
 from stocktake.catalog.manifest import Day, published_sites, read_days
 from stocktake.catalog.runs import run_keys
 from stocktake.errors import InputError
+from stocktake.fingerprint import code_digest
 from stocktake.storage import open_store
 from stocktake.storage.store import StorageError, Store
 
@@ -48,7 +48,7 @@ class _Sources:
 
     def receipt(self) -> dict[str, Any]:
         return {
-            "schema": _digest((__version__, duckdb.__version__, _schema())),
+            "schema": _digest((code_digest(), duckdb.__version__)),
             "sites": {site: _digest(days) for site, days in self.days.items()},
             "runs": _digest(self.runs),
             "decisions": _digest(self.decisions),

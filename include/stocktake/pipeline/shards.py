@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stocktake import __version__
 from stocktake.errors import StocktakeError
 from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.extract.variants.fold import fold_variant_pages
+from stocktake.fingerprint import code_digest
 from stocktake.pipeline.cores import core_count, in_order
 from stocktake.pipeline.extraction import read_with_rules
 from stocktake.pipeline.job import Attempt, Job
@@ -43,7 +43,7 @@ class Extraction:
     @classmethod
     def of(cls, job: Job, attempt: Attempt) -> Extraction:
         rules = job.rules(attempt)
-        recipe = hashlib.sha256(f"{rules_version(rules)} {job.site.currency} {__version__}".encode()).hexdigest()[:12]
+        recipe = hashlib.sha256(f"{rules_version(rules)} {job.site.currency} {code_digest()}".encode()).hexdigest()[:12]
         folder = (
             f"{extracted_folder(job)}/{job.day}_{recipe}_{hashlib.sha256(job.pages.digest.encode()).hexdigest()[:12]}"
         )
