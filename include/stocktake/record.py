@@ -40,6 +40,22 @@ class Variant:
     availability: str | None = None
     image: str | None = None
     url: str | None = None
+    unit_price: Decimal | None = None
+    unit_price_per: str | None = None
+
+
+@dataclass(slots=True)
+class Offer:
+    """Another way to buy the product than at its price."""
+
+    kind: str  # member, coupon, payment, subscription, multibuy, quantity_break, instalment, seller, used or shipping
+    price: Decimal | None = None  # Of one unit.
+    currency: str | None = None
+    min_quantity: int | None = None
+    seller: str | None = None
+    shipping: Decimal | None = None
+    text: str | None = None  # The page's own words.
+    sku: str | None = None  # The variant's, where the offer is for one variant alone.
 
 
 @dataclass(slots=True)
@@ -71,6 +87,12 @@ class Record:
     custom: dict[str, str] = field(default_factory=dict)
     provenance: dict[str, Provenance] = field(default_factory=dict)
     error: str | None = None
+    net_price: Decimal | None = None  # Before tax, where the page shows both.
+    unit_price: Decimal | None = None
+    unit_price_per: str | None = None  # kg, l, m, m2 or piece
+    rating: float | None = None  # Out of 5.
+    review_count: int | None = None
+    offers: list[Offer] = field(default_factory=list)
 
     def to_json(self) -> str:
         """One line of JSON, with prices as decimal strings."""

@@ -14,6 +14,7 @@ import duckdb
 import pytest
 
 from stocktake.catalog import database, tables
+from stocktake.catalog.comments import RELATIONS
 from stocktake.catalog.database import open_catalog, rebuild
 from stocktake.catalog.runs import Run, save_run
 from stocktake.errors import InputError
@@ -63,7 +64,7 @@ def test_a_copy_of_the_file_alone_answers_everything_and_explains_itself(store, 
         relations = client.execute(f"""
             SELECT schema_name || '.' || table_name, comment FROM duckdb_tables WHERE {ours}
             UNION ALL SELECT schema_name || '.' || view_name, comment FROM duckdb_views WHERE {ours}""").fetchall()
-        assert len(relations) == 16
+        assert len(relations) == len(RELATIONS) + 1  # And the category's view.
         for name, comment in relations:
             client.execute(f"FROM other.{name}").fetchall()
             assert comment, name

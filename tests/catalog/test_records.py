@@ -52,7 +52,7 @@ def test_a_value_that_cannot_be_stored_does_not_fail_its_batch(store):
 
 def test_damaged_and_newer_files_are_named(store):
     path = store.local(write(store, [product("a")]))
-    pq.write_table(pq.ParquetFile(path).read().replace_schema_metadata({"format_version": "2"}), path)
+    pq.write_table(pq.ParquetFile(path).read().replace_schema_metadata({"format_version": "99"}), path)
     with pytest.raises(StorageError, match="newer Stocktake"):
         list(read_observations(path))
     path.write_bytes(path.read_bytes()[:-20])

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from stocktake.catalog import differences, stale
-from stocktake.catalog.engine import Connection, one, scan, working, write_parquet
+from stocktake.catalog.engine import Connection, one, working, write_parquet
 from stocktake.catalog.enrichment import missing_features_query
 from stocktake.catalog.manifest import Day, new_key, read_days, write_days
+from stocktake.catalog.records import scan_records
 from stocktake.errors import StocktakeError
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.storage.store import Store
@@ -64,11 +65,11 @@ class _Writer:
         self._site = site
 
     def record(self, day: Day, record_keys: Sequence[str], stale_fields: Collection[str], replaced: Day | None) -> None:
-        records = scan(self._store, record_keys, "filename = true, file_row_number = true")
+        records = scan_records(self._store, record_keys, "filename = true, file_row_number = true")
         rows = stale.extracted_rows(self._connection, records, stale_fields)
         has_gaps = bool(stale_fields) or one(self._connection, f"SELECT count(error) FROM {records}") > 0
         if replaced and has_gaps:
-            earlier = scan(self._store, replaced.keys("complete", "incomplete"))
+            earlier = scan_records(self._store, replaced.keys("complete", "incomplete"))
             rows = stale.with_same_day(rows, earlier, stale_fields)
         self._write(day, "complete", f"FROM ({rows}) WHERE {stale.COMPLETE}")
         if has_gaps:
@@ -76,14 +77,14 @@ class _Writer:
 
     def derive(self, day: Day, day_before: Day | None) -> bool:
         """Remake the files that depend on the day before, and tell whether that changed the day's products."""
-        before = scan(self._store, day_before.product_keys) if day_before else None
+        before = scan_records(self._store, day_before.product_keys) if day_before else None
         changed = False
         if keys := day.keys("incomplete"):
-            incomplete, old = scan(self._store, keys), self._checksum(day)
+            incomplete, old = scan_records(self._store, keys), self._checksum(day)
             earlier = before or f"(FROM {incomplete} LIMIT 0)"
             self._write(day, "filled", stale.with_day_before(self._connection, incomplete, earlier))
             changed = old != self._checksum(day)
-        now = scan(self._store, day.product_keys)
+        now = scan_records(self._store, day.product_keys)
         day.products = one(self._connection, f"SELECT count(*) FROM {now}")
         day.files = {kind: key for kind, key in day.files.items() if kind not in differences.KINDS}
         for kind, query in differences.difference_queries(self._connection, day.day, now, before).items():
@@ -91,7 +92,7 @@ class _Writer:
         return changed
 
     def compare(self, day: Day, knowledge: KnowledgeBase) -> None:
-        products = scan(self._store, day.product_keys)
+        products = scan_records(self._store, day.product_keys)
         self._write(day, "known", missing_features_query(self._connection, products, knowledge))
 
     def _write(self, day: Day, kind: str, query: str) -> None:
@@ -101,4 +102,4 @@ class _Writer:
 
     def _checksum(self, day: Day) -> int | None:
         keys = day.keys("filled")
-        return one(self._connection, f"SELECT sum(hash(f)) FROM {scan(self._store, keys)} f") if keys else None
+        return one(self._connection, f"SELECT sum(hash(f)) FROM {scan_records(self._store, keys)} f") if keys else None

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from itertools import accumulate, chain
 from operator import attrgetter
 from pathlib import Path
@@ -15,13 +16,13 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from stocktake.catalog.engine import connect
-from stocktake.record import Provenance, Record, Spec, Variant
-from stocktake.storage.store import StorageError
+from stocktake.catalog.engine import connect, scan
+from stocktake.record import Offer, Provenance, Record, Spec, Variant
+from stocktake.storage.store import StorageError, Store
 
-__all__ = ["Observation", "RecordWriter", "connect", "read_observations"]
+__all__ = ["Observation", "RecordWriter", "connect", "read_observations", "scan_records"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BATCH_ROWS = 1024
 
 _TEXT = pa.string()
@@ -31,16 +32,21 @@ _PRICE_CEILING = Decimal(10**14 - 1)
 _CENT = Decimal("0.01")
 
 
+_AMOUNTS = ("price", "regular_price", "net_price", "unit_price", "shipping")
+
+
 def _struct(kind: type, **types: pa.DataType) -> list[tuple[str, pa.DataType]]:
+    types = dict.fromkeys(_AMOUNTS, _PRICE) | types
     return [(field.name, types.get(field.name, _TEXT)) for field in fields(kind)]
 
 
 _SPECS = pa.list_(pa.struct(_struct(Spec, number=pa.float64(), boolean=pa.bool_())))
-_VARIANT = _struct(Variant, options=pa.map_(_TEXT, _TEXT), price=_PRICE, regular_price=_PRICE)
+_VARIANT = _struct(Variant, options=pa.map_(_TEXT, _TEXT))
 _RECORD = _struct(
     Record,
-    price=_PRICE,
-    regular_price=_PRICE,
+    rating=pa.float64(),
+    review_count=pa.int64(),
+    offers=pa.list_(pa.struct(_struct(Offer, min_quantity=pa.int64()))),
     images=pa.list_(_TEXT),
     breadcrumbs=pa.list_(_TEXT),
     specs=_SPECS,
@@ -102,6 +108,22 @@ def read_observations(path: str | Path) -> Iterator[Observation]:
                     yield from map(_observation, batch.to_pylist())
     except pa.ArrowInvalid as error:
         raise StorageError(f"{path} is damaged: {error}") from error
+
+
+def scan_records(store: Store, keys: Iterable[str], options: str = "") -> str:
+    """Return the FROM item that reads files of records, of any format version, with all of today's columns."""
+    types = _column_types()
+    absent = ", ".join(f"NULL::{kind} AS {name}" for name, kind in types.items())
+    # A list that an older format lacks is empty, as it would be written today.
+    lists = ", ".join(f"coalesce({name}, [])::{kind} AS {name}" for name, kind in types.items() if kind.endswith("[]"))
+    rows = f"FROM {scan(store, keys, options)} UNION ALL BY NAME SELECT {absent} WHERE false"
+    return f"(SELECT * REPLACE ({lists}) FROM ({rows}))"
+
+
+@cache
+def _column_types() -> dict[str, str]:
+    with connect() as connection:
+        return dict(zip(SCHEMA.names, map(str, connection.from_arrow(SCHEMA.empty_table()).types), strict=True))
 
 
 def plain_price(amount: Decimal | None) -> Decimal | None:
@@ -174,8 +196,10 @@ def _observation(row: dict[str, Any]) -> Observation:
     for variant in row["variants"]:
         del variant["variant_id"]
         variant["options"] = dict(variant["options"])
-    for offer in (row, *row["variants"]):
-        offer["price"], offer["regular_price"] = plain_price(offer["price"]), plain_price(offer["regular_price"])
+    offers = row.get("offers") or []
+    for priced in (row, *row["variants"], *offers):
+        priced |= {name: plain_price(priced[name]) for name in _AMOUNTS if name in priced}
+    row["offers"] = [Offer(**offer) for offer in offers]
     row["specs"] = [Spec(**spec) for spec in row["specs"]]
     row["attributes"] = [Spec(**spec) for spec in row["attributes"]]
     row["variants"] = [Variant(**variant) for variant in row["variants"]]

@@ -10,7 +10,8 @@ CREATE TABLE products (
     breadcrumbs VARCHAR[], images VARCHAR[], description VARCHAR USING COMPRESSION zstd,
     custom MAP(VARCHAR, VARCHAR),
     provenance MAP(VARCHAR, STRUCT(origin VARCHAR, confidence DOUBLE)), stale_fields VARCHAR[],
-    day DATE, seen BOOLEAN, observed_at TIMESTAMPTZ, first_day DATE);
+    day DATE, seen BOOLEAN, observed_at TIMESTAMPTZ, first_day DATE,
+    net_price DECIMAL(18, 4), unit_price DECIMAL(18, 4), unit_price_per VARCHAR, rating DOUBLE, review_count BIGINT);
 
 CREATE TABLE specs (
     site VARCHAR, product_id VARCHAR, section VARCHAR, name VARCHAR, value VARCHAR, canonical_name VARCHAR,
@@ -21,7 +22,11 @@ CREATE TABLE attributes AS FROM specs;
 CREATE TABLE variants (
     site VARCHAR, product_id VARCHAR, variant_id VARCHAR, options MAP(VARCHAR, VARCHAR), sku VARCHAR, gtin VARCHAR,
     price DECIMAL(18, 4), regular_price DECIMAL(18, 4), currency VARCHAR, availability VARCHAR, image VARCHAR,
-    url VARCHAR, ordinal INTEGER);
+    url VARCHAR, ordinal INTEGER, unit_price DECIMAL(18, 4), unit_price_per VARCHAR);
+
+CREATE TABLE offers (
+    site VARCHAR, product_id VARCHAR, variant_id VARCHAR, kind VARCHAR, seller VARCHAR, price DECIMAL(18, 4),
+    currency VARCHAR, min_quantity BIGINT, shipping DECIMAL(18, 4), text VARCHAR);
 
 -- The past: versions that hold from first_day up to, and without, end_day.
 

@@ -8,13 +8,15 @@ from stocktake.catalog.differences import OFFER_ROWS
 from stocktake.catalog.engine import Connection, insert_rows, literal, scan, text_list
 from stocktake.catalog.facets import count_features
 from stocktake.catalog.manifest import Day
+from stocktake.catalog.records import scan_records
 from stocktake.catalog.runs import read_run
 from stocktake.storage.store import Store
 
 _CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)[-1] AS category"
 _END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
-_SITE_TABLES = ("products", "specs", "attributes", "variants", "published_days", "changes", "internal.offers",
-                "internal.contents", "internal.features", "internal.identities", "internal.known")  # fmt: skip
+_SITE_TABLES = ("products", "specs", "attributes", "variants", "offers", "published_days", "changes",
+                "internal.offers", "internal.contents", "internal.features", "internal.identities",
+                "internal.known")  # fmt: skip
 
 
 def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
@@ -64,14 +66,15 @@ def _versions(rows: str) -> str:
 
 
 def _present(store: Store, site: str, day: Day) -> dict[str, str]:
-    rows = scan(store, day.product_keys)
+    rows = scan_records(store, day.product_keys)
     first_days = f"SELECT product_id, min(first_day) AS first_day FROM internal.offers WHERE site = {literal(site)}"
     pairs = "SELECT product_id, category, generate_subscripts(pairs, 1) AS ordinal, unnest(pairs, recursive := true)"
     return {
         "products": f"""
             SELECT product_id, url, name, brand, sku, gtin, mpn, price, regular_price, currency, availability,
                 {_CATEGORY}, breadcrumbs, images, description, custom, provenance, stale_fields,
-                DATE '{day.day}' AS day, seen, observed_at, first_day
+                DATE '{day.day}' AS day, seen, observed_at, first_day,
+                net_price, unit_price, unit_price_per, rating, review_count
             FROM {rows} LEFT JOIN ({first_days} GROUP BY ALL) USING (product_id)""",
         "specs": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, specs AS pairs FROM {rows})",
         "attributes": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, attributes AS pairs FROM {rows})",
@@ -79,6 +82,11 @@ def _present(store: Store, site: str, day: Day) -> dict[str, str]:
             SELECT * EXCLUDE (parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency) FROM (
                 SELECT product_id, currency AS parent_currency, generate_subscripts(variants, 1) AS ordinal,
                     unnest(variants, recursive := true) FROM {rows})""",
+        "offers": f"""
+            SELECT * EXCLUDE (variants, sku, parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency),
+                [v.variant_id FOR v IN variants IF v.sku = sku][1] AS variant_id
+            FROM (SELECT product_id, variants, currency AS parent_currency, unnest(offers, recursive := true)
+                FROM {rows})""",
         "internal.features": count_features(site),
         "internal.identities": f"SELECT product_id, hash(name, brand, gtin, mpn, specs) AS digest FROM {rows}",
     }

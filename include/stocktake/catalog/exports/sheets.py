@@ -10,8 +10,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-from stocktake.catalog.engine import scan, working
+from stocktake.catalog.engine import working
 from stocktake.catalog.exports.selection import Product, Selection, Tally, offers
+from stocktake.catalog.records import scan_records
 
 COLUMNS = ("site", "product_id", "variant_id", "name", "options", "brand", "sku", "gtin", "mpn", "price",
            "regular_price", "currency", "availability", "breadcrumbs", "url", "image", "description", "specs",
@@ -67,7 +68,7 @@ def _table(selection: Selection) -> Iterator[list[Any]]:
 
 
 def _custom_fields(selection: Selection) -> list[str]:
-    rows = scan(selection.store, [key for day in selection.days.values() for key in day.product_keys])
+    rows = scan_records(selection.store, [key for day in selection.days.values() for key in day.product_keys])
     with working("read the catalog") as connection:
         names = connection.execute(f"SELECT DISTINCT unnest(map_keys(custom)) FROM {rows} ORDER BY 1").fetchall()
     return [name for (name,) in names]

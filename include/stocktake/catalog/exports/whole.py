@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from stocktake.catalog.engine import literal, one, scan, working
+from stocktake.catalog.engine import literal, one, working
 from stocktake.catalog.exports.selection import Selection, Tally
-from stocktake.catalog.records import variant_ids
+from stocktake.catalog.records import scan_records, variant_ids
 
 
 def write_jsonl(selection: Selection, path: Path) -> Tally:
@@ -34,7 +34,7 @@ def write_jsonl(selection: Selection, path: Path) -> Tally:
 def write_parquet(selection: Selection, path: Path) -> Tally:
     sites = " UNION ALL BY NAME ".join(
         f"SELECT {literal(site)} AS site, DATE '{day.day}' AS day, * EXCLUDE (digest) "
-        f"FROM {scan(selection.store, day.product_keys)}"
+        f"FROM {scan_records(selection.store, day.product_keys)}"
         for site, day in selection.days.items()
     )
     options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192, USE_TMP_FILE false"
