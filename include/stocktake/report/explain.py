@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import field as default
 from typing import Any
 
@@ -19,8 +18,6 @@ from stocktake.report.wording import selectors_text
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.items import Span
 from stocktake.rules.model import Rule, RuleSet, Selector
-
-_ATTRIBUTE_OR_TEXT = re.compile(r"/(?:@[\w:-]+|text\(\)(?:\[[^\]]*\])*)$")
 
 
 @dataclass
@@ -69,10 +66,23 @@ def _elements(rule: Rule, matches: list[Match], document: Document) -> list[Html
     found = [element for match in matches for element in _shown_by(match)]
     if found or not rule.selectors or rule.selectors[0].kind not in {"xpath", "css"}:
         return found
-    # The rule gave strings. They came from the elements that its first step finds.
-    first = rule.selectors[0]
-    holders = CompiledRule(Rule(rule.field, (Selector(first.kind, _ATTRIBUTE_OR_TEXT.sub("", first.value) or "."),)))
-    return [match.item for match in holders.matches(document) if isinstance(match.item, HtmlElement)]
+    return _holders(rule.selectors[0], document)
+
+
+def _holders(selector: Selector, document: Document) -> list[HtmlElement]:
+    """The elements from which a rule that gave strings took them. A number or a truth value has none."""
+    if selector.kind == "css":
+        return [match.item for match in CompiledRule(Rule("", (replace(selector, then=()),))).matches(document)]
+    found = document.root.xpath(selector.value)
+    holders = (_holder(item) for item in (found if isinstance(found, list) else []))
+    return list(dict.fromkeys(holder for holder in holders if isinstance(holder, HtmlElement)))
+
+
+def _holder(item: Any) -> Any:
+    if not isinstance(item, str):
+        return item
+    element = item.getparent()  # type: ignore[attr-defined]  # lxml's strings know where they stand.
+    return element.getparent() if item.is_tail else element  # type: ignore[attr-defined]
 
 
 def _shown_by(match: Match) -> Iterator[HtmlElement]:
