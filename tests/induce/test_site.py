@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from pydantic import TypeAdapter
 
 from stocktake.annotate.templates import cluster_by_template
 from stocktake.browser.chromium import BrowserError
@@ -10,8 +11,9 @@ from stocktake.errors import InputError, PageError
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
 from stocktake.html.page import Page, PageList, PageSet
+from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.induce.sampling import Sampler
-from stocktake.induce.site import induce_rules
+from stocktake.induce.site import induce_from, induce_rules, render_sample, sample_pages
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.progress import LOGGED
 from stocktake.rules.file import load_rules
@@ -169,3 +171,15 @@ def test_the_command_keeps_the_old_file_when_it_fails(tmp_path, capsys):
     assert main(["induce", str(tmp_path), "--out", str(tmp_path / "rules.json")]) == 2
     assert "a.html" in capsys.readouterr().err
     assert (tmp_path / "rules.json").read_text() == "old"
+
+
+def test_the_steps_give_the_same_rules_from_results_that_were_stored(renderer):
+    def stored(result):
+        adapter = TypeAdapter(type(result))
+        return adapter.validate_json(adapter.dump_json(result))
+
+    pages, knowledge = PageList([*map(page, range(8)), *map(listing, range(3))]), known(range(6))
+    sample = stored(sample_pages(pages, knowledge))
+    in_steps = induce_from(pages, knowledge, sample, stored(render_sample(pages, sample)))
+    assert in_steps.learnt_from["specs"]["aligned_pairs"] > 0
+    assert with_parser_chosen(in_steps, pages) == induce_rules(pages, knowledge, renderer=renderer)

@@ -11,7 +11,7 @@ from stocktake.annotate.markup.claims import Place
 from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
-from stocktake.induce.field_choice import Vote
+from stocktake.induce.cover import Label
 from stocktake.rules.model import Option
 from stocktake.rules.selectors.text import between
 from stocktake.text.prices import decimal_mark_of
@@ -19,7 +19,7 @@ from stocktake.text.prices import decimal_mark_of
 _PLACES = 5
 
 
-def example_vote(field: str, document: Document, text: str) -> Vote:
+def example_label(field: str, document: Document, text: str) -> Label:
     evidence = evidence_of(document)
     value = FieldReader(document, evidence.outline.tree, {}).read(field, [text])
     if value is None:
@@ -30,7 +30,7 @@ def example_vote(field: str, document: Document, text: str) -> Vote:
     places = places or [place for place in _in_attributes(evidence, text) if evidence.read(field, place) == value]
     if not places:
         raise InputError(f"the {field} {text!r} is not on the page {document.page.source}")
-    return Vote(document, value, 1.0, places)
+    return Label(document, value, 1.0, places)
 
 
 def _shown(evidence: Evidence, field: str, value: Any) -> Iterator[Place]:

@@ -18,8 +18,8 @@ from stocktake.errors import PageError
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
 from stocktake.html.document import Document
-from stocktake.induce.examples import example_vote
-from stocktake.induce.field_choice import Candidate, Election, Vote
+from stocktake.induce.cover import Candidate, Cover, Label
+from stocktake.induce.examples import example_label
 from stocktake.record import SCALAR_FIELDS
 from stocktake.rules.items import is_node
 from stocktake.rules.model import Option, Rule
@@ -27,7 +27,7 @@ from stocktake.text.availability import UNAVAILABLE
 
 _TARGETS = (*SCALAR_FIELDS, "breadcrumbs", "main image", "gallery")
 _VOTERS = 16  # The sample is made up to this many pages from the pool.
-_VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them vote.
+_VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them label.
 _ODD_PAGES = 8
 _CHECKED_PAGES = 200
 _PRICE_BOX_CHARS = 80
@@ -42,7 +42,7 @@ Judged = dict[Document, Findings]
 
 
 def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> list[Rule]:
-    """The sample should be rendered. Pool pages that the first rules cannot read get a vote too."""
+    """The sample should be rendered. Pool pages that the first rules cannot read get a label too."""
     sampled = {document.page.source for document in sample}
     others = _spread([document for document in pool if document.page.source not in sampled], _CHECKED_PAGES)
     note_shared_title([*sample, *others])
@@ -55,9 +55,9 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
     elected = {t: essential[t] if t in essential and not odd else _elect(t, judged) for t in _TARGETS}
     rules = [
         replace(
-            candidate.rule, confidence=election.agreement(candidate), mode="add" if target == "gallery" else "fallback"
+            candidate.rule, confidence=cover.agreement(candidate), mode="add" if target == "gallery" else "fallback"
         )
-        for target, (election, chosen) in elected.items()
+        for target, (cover, chosen) in elected.items()
         for candidate in chosen
     ]
     if elected["regular_price"][1]:
@@ -72,12 +72,12 @@ def rules_for_examples(
 
     Raises InputError if a value is nowhere on its page.
     """
-    votes = [example_vote(field, document, text) for document, text in examples]
+    labels = [example_label(field, document, text) for document, text in examples]
     # Together the pool's pages weigh less than one example, and agree with any value.
     voters = _spread(pool, _VOTERS)
-    unknown = [Vote(document, ..., 0.4 / len(voters)) for document in voters]
-    election = Election(field, votes + unknown, agrees=lambda value, vote: vote.value in (..., value))
-    chosen = election.with_exception(election.decide(), lambda value, vote: vote.value not in (..., value))
+    unknown = [Label(document, ..., 0.4 / len(voters)) for document in voters]
+    cover = Cover(field, labels + unknown, agrees=lambda value, label: label.value in (..., value))
+    chosen = cover.choose(lambda value, label: label.value not in (..., value))
     return [candidate.rule for candidate in chosen]
 
 
@@ -95,18 +95,18 @@ def _judge(documents: Sequence[Document]) -> Judged:
         try:
             judged[document] = findings_of(document)
         except PageError:
-            continue  # Extraction reports it; here it merely has no vote.
+            continue  # Extraction reports it; here it merely has no label.
     return judged
 
 
-def _odd_pages(documents: Sequence[Document], essential: dict[str, tuple[Election, list[Candidate]]]) -> list[Document]:
+def _odd_pages(documents: Sequence[Document], essential: dict[str, tuple[Cover, list[Candidate]]]) -> list[Document]:
     """Pages of another template or in another state.
 
     A field's first rule finds nothing there, or an element built as on no voting page, or its rules disagree.
     """
     elected = [
-        (chosen, {_build(chosen[0], v.document) for v in election.votes})
-        for election, chosen in essential.values()
+        (chosen, {_build(chosen[0], v.document) for v in cover.labels})
+        for cover, chosen in essential.values()
         if chosen
     ]
     kinds: dict[tuple[tuple[bool, ...], ...], list[Document]] = {}
@@ -132,80 +132,78 @@ def _build(rule: Candidate, document: Document) -> frozenset[str]:
     return frozenset(document.tree.tag(inner) for node in nodes for inner in document.tree.select(node, ".//*"))
 
 
-def _elect(target: str, judged: Judged) -> tuple[Election, list[Candidate]]:
+def _elect(target: str, judged: Judged) -> tuple[Cover, list[Candidate]]:
     field = "images" if target in ("main image", "gallery") else target
-    votes = _votes(target, judged)
-    election = Election(field, votes, _site_options(target, votes), _agreement(target, judged))
-    chosen = election.decide()
+    labels = _labels(target, judged)
+    cover = Cover(field, labels, _site_options(target, labels), _agreement(target, judged))
+    chosen = cover.choose(_STATES.get(target))
     if not chosen:
-        return election, []
-    if is_state := _STATES.get(target):
-        chosen = election.with_exception(chosen, is_state)
-    for offered in _reserves(target, election, chosen):
-        chosen += filter(None, [election.reserve(chosen, offered)])
+        return cover, []
+    for offered in _reserves(target, cover, chosen):
+        chosen += filter(None, [cover.reserve(chosen, offered)])
     if target == "availability":  # What a page says of its stock is more exact than what its button implies.
-        chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not election.is_faultless(rule))
-        chosen += _unseen_sell_out(election)
-    return election, chosen
+        chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not cover.is_faultless(rule))
+        chosen += _unseen_sell_out(cover)
+    return cover, chosen
 
 
-def _votes(target: str, judged: Judged) -> list[Vote]:
-    votes = [
-        Vote(document, found.value, max(0.1, found.confidence), found.places)
+def _labels(target: str, judged: Judged) -> list[Label]:
+    labels = [
+        Label(document, found.value, max(0.1, found.confidence), found.places)
         if (found := findings.get(target))
-        else Vote(document, weight=_ABSENCE.get(target, 0.1))
+        else Label(document, weight=_ABSENCE.get(target, 0.1))
         for document, findings in judged.items()
     ]
     if target not in _DIFFERS_BY_PRODUCT:
-        return votes
-    repeats = Counter(str(vote.value) for vote in votes if vote.value is not None)
+        return labels
+    repeats = Counter(str(label.value) for label in labels if label.value is not None)
     products = len(
         {str([findings[t].value for t in ("name", "main image") if t in findings]) for findings in judged.values()}
     )
-    template = {value for value, count in repeats.items() if count > max(3, 0.7 * len(votes)) and products > 3}
-    return [Vote(vote.document, weight=0.1) if str(vote.value) in template else vote for vote in votes]
+    template = {value for value, count in repeats.items() if count > max(3, 0.7 * len(labels)) and products > 3}
+    return [Label(label.document, weight=0.1) if str(label.value) in template else label for label in labels]
 
 
-def _site_options(target: str, votes: list[Vote]) -> dict[str, Option]:
+def _site_options(target: str, labels: list[Label]) -> dict[str, Option]:
     if target == "main image":
         return {"main": True}
-    marks = Counter(place.options.get("decimal_mark") for vote in votes for place in vote.places[:1])
+    marks = Counter(place.options.get("decimal_mark") for label in labels for place in label.places[:1])
     return (
         {"decimal_mark": mark} if (mark := next(filter(None, (mark for mark, _ in marks.most_common())), None)) else {}
     )
 
 
-def _agreement(target: str, judged: Judged) -> Callable[[Any, Vote], bool]:
-    def same_trail(steps: list[str], vote: Vote) -> bool:
-        name = judged[vote.document].get("name")
-        return without_product(steps, name.value if name else None) == vote.value
+def _agreement(target: str, judged: Judged) -> Callable[[Any, Label], bool]:
+    def same_trail(steps: list[str], label: Label) -> bool:
+        name = judged[label.document].get("name")
+        return without_product(steps, name.value if name else None) == label.value
 
-    def same_pictures(addresses: list[str], vote: Vote) -> bool:
-        return list(map(picture_key, addresses)) == list(map(picture_key, vote.value))
+    def same_pictures(addresses: list[str], label: Label) -> bool:
+        return list(map(picture_key, addresses)) == list(map(picture_key, label.value))
 
-    special: dict[str, Callable[[Any, Vote], bool]] = {
+    special: dict[str, Callable[[Any, Label], bool]] = {
         "breadcrumbs": same_trail,
-        "main image": lambda given, vote: given[0] == vote.value[0],
+        "main image": lambda given, label: given[0] == label.value[0],
         "gallery": same_pictures,
     }
-    return special.get(target, lambda value, vote: value == vote.value)
+    return special.get(target, lambda value, label: value == label.value)
 
 
-_STATES: dict[str, Callable[[Any, Vote], bool]] = {
-    "price": lambda given, vote: given / 5 < vote.value < given * 5 and vote.value != given,
-    "availability": lambda given, vote: vote.value != given and (vote.value in UNAVAILABLE or given == "InStock"),
+_STATES: dict[str, Callable[[Any, Label], bool]] = {
+    "price": lambda given, label: given / 5 < label.value < given * 5 and label.value != given,
+    "availability": lambda given, label: label.value != given and (label.value in UNAVAILABLE or given == "InStock"),
 }
 
 
-def _reserves(target: str, election: Election, chosen: list[Candidate]) -> list[list[Candidate]]:
+def _reserves(target: str, cover: Cover, chosen: list[Candidate]) -> list[list[Candidate]]:
     """Groups of candidates, of each of which one may be kept in reserve."""
     if target not in (*_ESSENTIAL, "main image"):
         return []
-    right = [vote for vote in election.votes if vote.value is not None and election.result(chosen, vote) == vote.value]
-    offered = election.candidates(right)
+    right = [label for label in cover.labels if label.value is not None and cover.result(chosen, label) == label.value]
+    offered = cover.candidates(right)
     groups = []
     if target == "price" and right and (shown := right[0].places[0].element) is not None:
-        around = [candidate for box in _price_boxes(shown) for candidate in islice(election.for_place(box), 4)]
+        around = [candidate for box in _price_boxes(shown) for candidate in islice(cover.for_place(box), 4)]
         groups.append([c for c in around if c.cost < 2.6 and len(c.matches(right[0].document)) == 1])
     if not any(candidate.is_markup for candidate in chosen):
         groups.append([candidate for candidate in offered if candidate.is_markup and candidate.cost < 4][:4])
@@ -223,17 +221,17 @@ def _price_boxes(shown: HtmlElement) -> list[Place]:
     ]
 
 
-def _unseen_sell_out(election: Election) -> list[Candidate]:
+def _unseen_sell_out(cover: Cover) -> list[Candidate]:
     """When the buy control is gone, a line that says so will most likely stand in a box around its place."""
-    on_sale = [vote for vote in election.votes if vote.value == "InStock"]
-    for vote in on_sale[:1]:
-        marks = evidence_of(vote.document).marks
+    on_sale = [label for label in cover.labels if label.value == "InStock"]
+    for label in on_sale[:1]:
+        marks = evidence_of(label.document).marks
         for control in marks.buy_controls[:1]:
             boxes = [
                 up for up in control.lineage(9) if control.shared_with(marks.anchor).holds(up) and up is not control
             ]
             for box in [box for box in reversed(boxes) if box.chars < _OFFER_BOX_CHARS][:3]:
-                offered = election.for_place(Place(box.element, "//text()", options={"only_unavailable": True}))
+                offered = cover.for_place(Place(box.element, "//text()", options={"only_unavailable": True}))
                 for candidate in islice(offered, 3):
                     documents = [other.document for other in on_sale]
                     if all(candidate.value(d) is None for d in documents) and all(
@@ -243,13 +241,13 @@ def _unseen_sell_out(election: Election) -> list[Candidate]:
     return []
 
 
-def _sale_by_stylesheet(prices: Election, judged: Judged) -> list[Rule]:
+def _sale_by_stylesheet(prices: Cover, judged: Judged) -> list[Rule]:
     """Rules see no stylesheet, so a former price that only one strikes through is known as the higher of a pair."""
-    votes = [vote for vote in prices.votes if vote.places and vote.places[0].element is not None]
-    shown = votes[0].places[0].element if votes else None
+    labels = [label for label in prices.labels if label.places and label.places[0].element is not None]
+    shown = labels[0].places[0].element if labels else None
     boxes = [] if shown is None else _price_boxes(shown)
     for box in (candidate for place in boxes for candidate in islice(prices.for_place(place), _BOX_PATHS)):
-        if all(len(box.matches(vote.document)) == 1 and box.value(vote.document) == vote.value for vote in votes):
+        if all(len(box.matches(label.document)) == 1 and box.value(label.document) == label.value for label in labels):
             options = {**box.rule.options, "higher_of_pair": True}
             pair = Candidate(replace(box.rule, field="regular_price", confidence=0.6, options=options), box.cost)
             is_refuted = any(

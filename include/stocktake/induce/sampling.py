@@ -29,8 +29,22 @@ _LEAST_RENDERS, _RENDERS_PER_TEMPLATE, _MOST_RENDERS = 5, 2, 10
 _MAY_BE_PRODUCT = 0.25
 
 
+@dataclass(frozen=True)
+class Sample:
+    """The pages chosen, by their numbers in the set. It is plain data, to be stored between steps."""
+
+    products: list[int]
+    others: list[int]
+    known: list[int]  # The products that the knowledge base has.
+    to_render: list[int]
+    read: list[int]
+    errors: dict[int, str]
+    looks_like_a_shop: bool
+
+
 @dataclass(eq=False)
 class Sampled:
+    number: int
     document: Document
     product: KnownProduct | None = None
     required: bool = False
@@ -50,8 +64,31 @@ class Sampler:
         self.products: list[Sampled] = []
         self.others: list[Sampled] = []
         self.errors: dict[int, str] = {}
-        self.known_found = 0
         self.looks_like_a_shop = True
+
+    @classmethod
+    def resumed(cls, sample: Sample, pages: PageSet, knowledge: KnowledgeBase | None, progress: Progress) -> Sampler:
+        """A sampler that holds the pages of a stored sample."""
+        sampler = cls(pages, progress)
+        sampler._taken, sampler.errors = set(sample.read), dict(sample.errors)
+        sampler.looks_like_a_shop = sample.looks_like_a_shop
+        sampler.products = [Sampled(number, Document(pages[number])) for number in sample.products]
+        sampler.others = [Sampled(number, Document(pages[number])) for number in sample.others]
+        for page in (*sampler.products, *sampler.others):
+            sampler._titles.note(page.document)
+            if knowledge and page.number in sample.known and (match := match_page(page.document.html, knowledge)):
+                page.product = match.product
+        _cluster(sampler.products)
+        return sampler
+
+    @property
+    def sample(self) -> Sample:
+        known = [page for page in self.products if page.product]
+        groups = (self.products, self.others, known, self.to_render())
+        products, others, known_numbers, to_render = ([page.number for page in group] for group in groups)
+        return Sample(
+            products, others, known_numbers, to_render, sorted(self._taken), self.errors, self.looks_like_a_shop
+        )
 
     @property
     def pages_read(self) -> int:
@@ -124,7 +161,6 @@ class Sampler:
                 found.setdefault(id(match.product), (index, match.product))
             if len(found) >= min(_MOST_KNOWN, len(knowledge)) or size > _SCANNED_BYTES:
                 break
-        self.known_found = len(found)
         return dict(list(found.values())[: max(3, len(found) // 2)])
 
     def _read(self, index: int, unless: Callable[[Document], bool] | None = None) -> Sampled | None:
@@ -138,7 +174,8 @@ class Sampler:
                 return None
             self._titles.note(document)
             elements = int(document.root.xpath("count(//*)"))
-            return Sampled(document, probability=classify_page(document).product_probability, elements=elements)
+            probability = classify_page(document).product_probability
+            return Sampled(index, document, probability=probability, elements=elements)
         except PageError as error:
             self.errors[index] = f"{page.source}: {error}"
             return None

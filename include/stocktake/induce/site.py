@@ -6,29 +6,38 @@ import gc
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 from stocktake.annotate.specs.runs import SpecPage
 from stocktake.browser.chromium import BrowserError
 from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import InputError, PageError
-from stocktake.extract.specs import read_specs
+from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
+from stocktake.html.layout import Rendering, Snapshot
 from stocktake.html.page import PageSet
 from stocktake.induce.attributes import attribute_names
 from stocktake.induce.field_rules import induce_field_rules
 from stocktake.induce.page_type_rules import induce_page_rules
 from stocktake.induce.parser_choice import with_parser_chosen
-from stocktake.induce.sampling import Sampled, Sampler
+from stocktake.induce.sampling import Sample, Sampled, Sampler
 from stocktake.induce.spec_rules import SpecRules, induce_spec_rules
 from stocktake.induce.variants import induce_variant_rules
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.knowledge.names import learn_names
 from stocktake.progress import LOGGED, Progress
 from stocktake.record import Spec
-from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, RuleSet
 from stocktake.text.quantities import guess_locale
+
+
+@dataclass(frozen=True)
+class Layouts:
+    """The rendered pages of a sample, by their numbers. It is plain data, to be stored between steps."""
+
+    snapshots: dict[int, Snapshot] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # Why a page is missing.
 
 
 def induce_rules(
@@ -40,11 +49,42 @@ def induce_rules(
     stylesheets: Stylesheets | None = None,
     progress: Progress = LOGGED,
 ) -> RuleSet:
-    """Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
+    """The three steps below and the choice of parser in one process, which parses each page only once."""
     with _rare_collections(), nullcontext(renderer) if renderer else Renderer() as renderer:
         renderer.warm_up()
-        rules = _induce(pages, knowledge, must_include, renderer, stylesheets or pages.stylesheet, progress)
+        sampler = _filled_sampler(pages, knowledge, must_include, progress)
+        documents = {page.number: page.document for page in sampler.to_render()}
+        with ThreadPoolExecutor(1) as meanwhile:  # Rendering is mostly waiting for the browser.
+            spec_pages = meanwhile.submit(_spec_pages, sampler.products)
+            layouts = _render(documents, renderer, stylesheets or pages.stylesheet, progress)
+        rules = _induce(sampler, spec_pages.result(), layouts, knowledge, progress)
     return with_parser_chosen(rules, pages)
+
+
+def sample_pages(
+    pages: PageSet, knowledge: KnowledgeBase | None, must_include: Sequence[int] = (), progress: Progress = LOGGED
+) -> Sample:
+    """Step 1. Reads a bounded number of pages, `must_include` first. Raises InputError if none can be read."""
+    with _rare_collections():
+        return _filled_sampler(pages, knowledge, must_include, progress).sample
+
+
+def render_sample(
+    pages: PageSet, sample: Sample, stylesheets: Stylesheets | None = None, progress: Progress = LOGGED
+) -> Layouts:
+    """Step 2, the only one that needs a browser. A page that fails, or a missing browser, becomes a note."""
+    documents = {number: Document(pages[number]) for number in sample.to_render}
+    with Renderer() as renderer:
+        return _render(documents, renderer, stylesheets or pages.stylesheet, progress)
+
+
+def induce_from(
+    pages: PageSet, knowledge: KnowledgeBase | None, sample: Sample, layouts: Layouts, progress: Progress = LOGGED
+) -> RuleSet:
+    """Step 3. The rules use lxml: `with_parser_chosen` is for the caller, once it has settled on its rules."""
+    with _rare_collections():
+        sampler = Sampler.resumed(sample, pages, knowledge, progress)
+        return _induce(sampler, _spec_pages(sampler.products), layouts, knowledge, progress)
 
 
 @contextmanager
@@ -58,25 +98,41 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _induce(
-    pages: PageSet,
-    knowledge: KnowledgeBase | None,
-    must_include: Sequence[int],
-    renderer: Renderer,
-    stylesheets: Stylesheets,
-    progress: Progress,
-) -> RuleSet:
+def _filled_sampler(
+    pages: PageSet, knowledge: KnowledgeBase | None, must_include: Sequence[int], progress: Progress
+) -> Sampler:
     sampler = Sampler(pages, progress)
     sampler.fill(knowledge, must_include)
     if not sampler.products:
         first = next(iter(sampler.errors.values()), None)
         raise InputError(f"no page can be read, such as {first}" if first else "there are no pages to learn from")
-    notes: list[str] = []
-    with ThreadPoolExecutor(1) as meanwhile:  # Rendering is mostly waiting for the browser.
-        studied = meanwhile.submit(_study, sampler.products)
-        rendered = _render(sampler.to_render(), renderer, stylesheets, progress, notes)
+    return sampler
+
+
+def _render(documents: dict[int, Document], renderer: Renderer, sheets: Stylesheets, progress: Progress) -> Layouts:
+    layouts = Layouts()
+    progress.start("Rendering the sample", len(documents))
+    for number, document in documents.items():
+        try:
+            layouts.snapshots[number] = renderer.snapshot(document, sheets, False)
+        except PageError as error:
+            layouts.notes.append(f"{document.page.source} was studied without its layout: {error}.")
+        except BrowserError as error:
+            layouts.notes.append(f"The pages were studied without their layout, which is less accurate. {error}")
+            break
+        progress.advance()
+    return layouts
+
+
+def _induce(
+    sampler: Sampler, spec_pages: list[SpecPage], layouts: Layouts, knowledge: KnowledgeBase | None, progress: Progress
+) -> RuleSet:
     progress.start("Learning rules")
-    found = _spec_rules(sampler, studied.result(), knowledge)
+    documents = {page.number: page.document for page in sampler.products}
+    for number, snapshot in layouts.snapshots.items():
+        documents[number].rendering = Rendering(documents[number].root, snapshot)
+    rendered = [documents[number] for number in layouts.snapshots]
+    found = _spec_rules(sampler, spec_pages, knowledge)
     pool = [page.document for page in sampler.products]
     unrendered = [document for document in pool if document.rendering is None]
     rules = (
@@ -85,34 +141,18 @@ def _induce(
         *found.rules,
         *induce_variant_rules(pool),
     )
-    reader = _SpecReader(found.rules)
-    specs = [reader.read(document) for document in pool]
+    reader = Extractor(RuleSet(tuple(found.rules)))
+    specs = [reader.read(document).specs for document in pool]
     texts = (text for page in specs for spec in page for text in (spec.name, spec.value))
     locale = guess_locale(pool[0].root.get("lang"), texts)
     names = learn_names(zip(specs, (page.product for page in sampler.products), strict=True), knowledge, locale)
     if knowledge:
         names = attribute_names(RuleSet(rules), pool, knowledge) | names
-    notes += _notes(sampler, knowledge, found, rules)
+    notes = layouts.notes + _notes(sampler, knowledge, found, rules)
     return RuleSet(rules, locale, found.needs_rendering, names, _evidence(sampler, rendered, found, specs, notes))
 
 
-def _render(
-    sample: list[Sampled], renderer: Renderer, stylesheets: Stylesheets, progress: Progress, notes: list[str]
-) -> list[Document]:
-    progress.start("Rendering the sample", len(sample))
-    for page in sample:
-        try:
-            renderer.render(page.document, stylesheets)
-        except PageError as error:
-            notes.append(f"{page.document.page.source} was studied without its layout: {error}.")
-        except BrowserError as error:
-            notes.append(f"The pages were studied without their layout, which is less accurate. {error}")
-            break
-        progress.advance()
-    return [page.document for page in sample if page.document.rendering]
-
-
-def _study(pages: Sequence[Sampled]) -> list[SpecPage]:
+def _spec_pages(pages: Sequence[Sampled]) -> list[SpecPage]:
     return [SpecPage(page.document, page.product) for page in pages]
 
 
@@ -120,29 +160,17 @@ def _spec_rules(sampler: Sampler, studied: list[SpecPage], knowledge: KnowledgeB
     """Learn, try the rules on further pages, and learn again with those on which they find nothing."""
 
     def learn() -> SpecRules:
-        studied.extend(_study(sampler.products[len(studied) :]))
+        studied.extend(_spec_pages(sampler.products[len(studied) :]))
         for page, sampled in zip(studied, sampler.products, strict=True):
             page.template = sampled.template
         return induce_spec_rules(studied, knowledge)
 
     found = learn()
-    reader = _SpecReader(found.rules)
-    if not sampler.add_unserved(lambda document: bool(reader.read(document))):
+    reader = Extractor(RuleSet(tuple(found.rules)))
+    if not sampler.add_unserved(lambda document: bool(reader.read(document).specs)):
         return found
     again = learn()
     return again if again.rules or not found.rules else found
-
-
-class _SpecReader:
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = [CompiledRule(rule) for rule in rules]
-
-    def read(self, document: Document) -> list[Spec]:
-        specs: list[Spec] = []
-        for compiled in self._rules:
-            if not specs or compiled.rule.mode == "add":
-                specs += read_specs(compiled.matches(document), document)
-        return specs
 
 
 def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, rules: Sequence[Rule]) -> list[str]:
@@ -153,7 +181,7 @@ def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, 
         )
     if not sampler.looks_like_a_shop:
         notes.append("None of the pages looks like a product page, so all were treated as if they were.")
-    if knowledge and not sampler.known_found:
+    if knowledge and not any(page.product for page in sampler.products):
         notes.append("No page matched a product of the knowledge base, so only its feature names were used.")
     if found.needs_rendering:
         notes.append("The pages are built by JavaScript and their data is not in the HTML: they need rendering.")
@@ -162,8 +190,8 @@ def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, 
             f"No rule for specifications: none of the {len(sampler.products)} product pages studied has a block of "
             "name-value pairs that looks like one. Many shops publish none."
         )
-    missing = [field for field in ("name", "price") if not any(rule.field == field for rule in rules)]
-    notes += [f"No rule for the {field}: it was not found in the same place on enough pages." for field in missing]
+    missing = [name for name in ("name", "price") if not any(rule.field == name for rule in rules)]
+    notes += [f"No rule for the {name}: it was not found in the same place on enough pages." for name in missing]
     return notes
 
 

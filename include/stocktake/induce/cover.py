@@ -36,7 +36,7 @@ _LATER_PLACE_COST = 0.9
 
 
 @dataclass
-class Vote:
+class Label:
     """What one page holds for one field. With no value, the page seems not to have the field."""
 
     document: Document
@@ -50,7 +50,7 @@ class Candidate:
     rule: Rule
     cost: float
     is_markup: bool = False
-    seeds: list[Vote] = field(default_factory=list)  # The pages from which it was made.
+    seeds: list[Label] = field(default_factory=list)  # The pages from which it was made.
     _compiled: CompiledRule | None = None
     _values: dict[Document, Any] = field(default_factory=dict)
 
@@ -75,64 +75,72 @@ class Candidate:
         return repr(self.rule.selectors)
 
 
-class Election:
+class Cover:
     def __init__(
         self,
         name: str,
-        votes: Sequence[Vote],
+        labels: Sequence[Label],
         options: dict[str, Option] | None = None,
-        agrees: Callable[[Any, Vote], bool] = lambda value, vote: value == vote.value,
+        agrees: Callable[[Any, Label], bool] = lambda value, label: value == label.value,
     ) -> None:
-        self._name, self.votes, self._options, self._agrees = name, votes, options or {}, agrees
+        self._name, self.labels, self._options, self._agrees = name, labels, options or {}, agrees
         self._known: dict[str, Candidate] = {}
 
-    def decide(self) -> list[Candidate]:
+    def choose(self, is_state: Callable[[Any, Label], bool] | None = None) -> list[Candidate]:
+        chosen = self._decide()
+        return self._with_exception(chosen, is_state) if chosen and is_state else chosen
+
+    def _decide(self) -> list[Candidate]:
         """The rule that most pages agree on, then others for the pages on which it finds nothing."""
         chosen: list[Candidate] = []
-        open_votes = list(self.votes)
+        open_labels = list(self.labels)
         while len(chosen) < _MAX_RULES:
-            seeds = [vote for vote in open_votes if vote.places]
+            seeds = [label for label in open_labels if label.places]
             if chosen and (self._name != "images" or len(seeds) < 2):  # Every product has a picture, not a price.
-                seeds = [vote for vote in seeds if vote.weight >= _SURE]
-            if not (best := self._best(self.candidates(seeds), open_votes)):
+                seeds = [label for label in seeds if label.weight >= _SURE]
+            if not (best := self._best(self.candidates(seeds), open_labels)):
                 break
-            chosen.append(best := self._challenged(best, open_votes))
-            open_votes = [vote for vote in open_votes if best.value(vote.document) is None]
+            chosen.append(best := self._challenged(best, open_labels))
+            open_labels = [label for label in open_labels if best.value(label.document) is None]
         return chosen
 
-    def _challenged(self, best: Candidate, votes: Sequence[Vote]) -> Candidate:
+    def _challenged(self, best: Candidate, labels: Sequence[Label]) -> Candidate:
         """The pages that it misreads may suggest a rule that is right on the others too."""
         misread = [
-            v for v in votes if v.places and best.value(v.document) and not self._is_right(best.value(v.document), v)
+            v for v in labels if v.places and best.value(v.document) and not self._is_right(best.value(v.document), v)
         ]
         if self._name in (*_READ_WHOLE, "images") or not misread:
             return best
         rivals = sorted([best, *self.candidates(misread)[:_MAX_RIVALS]], key=lambda candidate: candidate.cost)
-        return self._best(rivals, votes) or best
+        return self._best(rivals, labels) or best
 
-    def with_exception(self, chosen: list[Candidate], is_state: Callable[[Any, Vote], bool]) -> list[Candidate]:
+    def _with_exception(self, chosen: list[Candidate], is_state: Callable[[Any, Label], bool]) -> list[Candidate]:
         """Puts a rule first for pages in another state, such as on sale. It must spoil no other page."""
-        given = [(vote, self.result(chosen, vote)) for vote in self.votes]
+        given = [(label, self.result(chosen, label)) for label in self.labels]
         missed = [
-            vote for vote, value in given if value and vote.weight >= _SURE and vote.value and is_state(value, vote)
+            label
+            for label, value in given
+            if value and label.weight >= _SURE and label.value and is_state(value, label)
         ]
-        right = [vote for vote, value in given if value is not None and self._is_right(value, vote)]
+        right = [label for label, value in given if value is not None and self._is_right(value, label)]
         harmless = (
             candidate
             for candidate in self.candidates(missed)
-            if all((value := candidate.value(vote.document)) is None or self._is_right(value, vote) for vote in right)
+            if all(
+                (value := candidate.value(label.document)) is None or self._is_right(value, label) for label in right
+            )
         )
         best = self._best(harmless, missed)
         return [best, *(other for other in chosen if other is not best)] if best else chosen
 
     def reserve(self, chosen: list[Candidate], offered: Sequence[Candidate]) -> Candidate | None:
         """A further rule that agrees wherever the others are right, for states that none of these pages is in."""
-        results = [(vote, self.result(chosen, vote)) for vote in self.votes]
+        results = [(label, self.result(chosen, label)) for label in self.labels]
         taken = [candidate.rule.selectors for candidate in chosen]
         fresh = [candidate for candidate in offered if candidate.rule.selectors not in taken]
         for candidate in (candidate for candidate in fresh if not self._strays(candidate)):
-            if all(candidate.value(vote.document) in (None, value) for vote, value in results) and (
-                2 * sum(candidate.value(vote.document) is not None for vote in self.votes) > len(self.votes)
+            if all(candidate.value(label.document) in (None, value) for label, value in results) and (
+                2 * sum(candidate.value(label.document) is not None for label in self.labels) > len(self.labels)
             ):
                 return candidate
         return None
@@ -142,33 +150,33 @@ class Election:
         if candidate.rule.selectors[0].then or candidate.rule.field in ("images", "description", "breadcrumbs"):
             return False
         return any(
-            len(candidate.matches(vote.document)) > 1 and _selects_others(vote.document, candidate.rule)
-            for vote in self.votes[:_SEED_PAGES]
+            len(candidate.matches(label.document)) > 1 and _selects_others(label.document, candidate.rule)
+            for label in self.labels[:_SEED_PAGES]
         )
 
     def is_faultless(self, candidate: Candidate) -> bool:
-        return all(candidate.value(vote.document) in (None, vote.value) for vote in self.votes)
+        return all(candidate.value(label.document) in (None, label.value) for label in self.labels)
 
-    def result(self, chosen: Sequence[Candidate], vote: Vote) -> Any | None:
-        return next((value for rule in chosen if (value := rule.value(vote.document)) is not None), None)
+    def result(self, chosen: Sequence[Candidate], label: Label) -> Any | None:
+        return next((value for rule in chosen if (value := rule.value(label.document)) is not None), None)
 
     def agreement(self, candidate: Candidate) -> float:
-        """The share of the votes that the rule meets where it gives a value, and no more than the surest of them."""
-        cast = [(vote, candidate.value(vote.document)) for vote in self.votes if vote.value is not None]
-        fired = [(vote.weight, self._is_right(value, vote)) for vote, value in cast if value is not None]
+        """The share of the labels that the rule meets where it gives a value, and no more than the surest of them."""
+        cast = [(label, candidate.value(label.document)) for label in self.labels if label.value is not None]
+        fired = [(label.weight, self._is_right(value, label)) for label, value in cast if value is not None]
         met = [weight for weight, is_right in fired if is_right]
         share = (sum(met) + 0.5) / (sum(weight for weight, _ in fired) + 1)
         return round(min(share, max(met, default=0.4) + 0.1), 2)
 
-    def candidates(self, votes: Sequence[Vote]) -> list[Candidate]:
+    def candidates(self, labels: Sequence[Label]) -> list[Candidate]:
         """The cheapest first, from a few of the pages."""
-        surest = sorted(votes, key=lambda vote: -vote.weight)
+        surest = sorted(labels, key=lambda label: -label.weight)
         surest = surest[: max(_SEED_PAGES, 3 * len(surest) // 4)]
         found: dict[Candidate, None] = {}
-        for vote in surest[:: max(1, len(surest) // _SEED_PAGES)][:_SEED_PAGES]:
-            for rank, place in enumerate(vote.places[:5]):
+        for label in surest[:: max(1, len(surest) // _SEED_PAGES)][:_SEED_PAGES]:
+            for rank, place in enumerate(label.places[:5]):
                 for candidate in self.for_place(place, _LATER_PLACE_COST * min(rank, 2)):
-                    candidate.seeds.append(vote)
+                    candidate.seeds.append(label)
                     found[candidate] = None
         return sorted(found, key=lambda candidate: candidate.cost)[:_MAX_CANDIDATES]
 
@@ -179,12 +187,12 @@ class Election:
             is_markup = place.selector is not None or place.suffix.startswith("/@")
             yield self._known.setdefault(repr(rule), Candidate(rule, cost + extra_cost, is_markup))
 
-    def _is_right(self, value: Any, vote: Vote) -> bool:
-        return vote.value is not None and self._agrees(value, vote)
+    def _is_right(self, value: Any, label: Label) -> bool:
+        return label.value is not None and self._agrees(value, label)
 
-    def _best(self, candidates: Iterable[Candidate], votes: Sequence[Vote]) -> Candidate | None:
+    def _best(self, candidates: Iterable[Candidate], labels: Sequence[Label]) -> Candidate | None:
         """Branch and bound: a candidate is dropped as soon as it can no longer beat the best so far."""
-        possible = sum(vote.weight for vote in votes if vote.value is not None)
+        possible = sum(label.weight for label in labels if label.value is not None)
         price = _COST_WEIGHT * possible
         best, least_loss = None, 0.8 * possible
         for candidate in candidates:
@@ -193,33 +201,33 @@ class Election:
                 break
             if all(self._loss(candidate.value(seed.document), seed) for seed in candidate.seeds[:2]):
                 continue
-            for vote in votes:
-                loss += self._loss(candidate.value(vote.document), vote)
+            for label in labels:
+                loss += self._loss(candidate.value(label.document), label)
                 if loss >= least_loss:
                     break
             else:
-                loss += price * _CROWD_COST * self._crowding(candidate, votes)
+                loss += price * _CROWD_COST * self._crowding(candidate, labels)
                 loss += price * _STRAY_COST * self._strays(candidate)
-                loss += _SAMENESS_LOSS * possible * self._never_varies(candidate, votes)
+                loss += _SAMENESS_LOSS * possible * self._never_varies(candidate, labels)
                 if loss < least_loss:
                     best, least_loss = candidate, loss
         return best
 
-    def _loss(self, value: Any, vote: Vote) -> float:
-        if vote.value is None:
-            return 0 if value is None else vote.weight
-        return vote.weight if value is None else 0 if self._agrees(value, vote) else 1.5 * vote.weight
+    def _loss(self, value: Any, label: Label) -> float:
+        if label.value is None:
+            return 0 if value is None else label.weight
+        return label.weight if value is None else 0 if self._agrees(value, label) else 1.5 * label.weight
 
-    def _never_varies(self, candidate: Candidate, votes: Sequence[Vote]) -> bool:
+    def _never_varies(self, candidate: Candidate, labels: Sequence[Label]) -> bool:
         """Then it may read a menu that merely holds the same words."""
-        values = [str(value) for vote in votes if (value := candidate.value(vote.document)) is not None]
+        values = [str(value) for label in labels if (value := candidate.value(label.document)) is not None]
         return self._name not in ("currency", "availability") and len(values) > 3 and len(set(values)) == 1
 
-    def _crowding(self, candidate: Candidate, votes: Sequence[Vote]) -> int:
+    def _crowding(self, candidate: Candidate, labels: Sequence[Label]) -> int:
         """A rule that also selects other things will read one of them on a page that lacks the field."""
         if candidate.rule.options.get("join") or candidate.rule.selectors[0].then:
             return 0
-        return max(len(candidate.matches(vote.document)) for vote in votes[:4]).bit_length() - 1
+        return max(len(candidate.matches(label.document)) for label in labels[:4]).bit_length() - 1
 
 
 def _selects_others(document: Document, rule: Rule) -> bool:
