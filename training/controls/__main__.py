@@ -12,16 +12,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from stocktake.annotate.model import Model
 from stocktake.annotate.pagetype.heading import find_heading
-from stocktake.annotate.pagetype.model import Scorer
 from stocktake.annotate.pagetype.outline import outline_of
 from stocktake.crawl.clicks.candidates import Control
 from stocktake.crawl.clicks.controls import MODEL_FILE, safe_candidates
 from stocktake.crawl.clicks.features import buy_controls, control_features
 from stocktake.html.document import Document
 from training.controls.generated import MARK, generated_page
+from training.export import save
+from training.fitting import fit, folds_by_site, scores
 from training.pagetypes.examples import labelled_pages, site_of
-from training.pagetypes.fitting import fit, folds_by_site, save, scores
 
 OPEN_SETS = ("pagetypes", "fields/fathom", "fields/zyte")
 GENERATED_PAGES = 400
@@ -59,7 +60,7 @@ def all_examples(data: Path) -> Iterator[Example]:
             yield Example(f"generated {seed}", False, MARK in control.choices[0].element.attrib, features, "")
 
 
-def train(examples: Sequence[Example]) -> Scorer:
+def train(examples: Sequence[Example]) -> Model:
     rows, labels = [example.features for example in examples], [example.is_variant for example in examples]
     weights = [(4 if example.is_variant else 1) if example.is_real else 0.7 for example in examples]
     return fit(rows, labels, weights, strength=0.1, trees=150)

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 import gc
-import json
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from stocktake.annotate.fields import model
 from stocktake.annotate.fields.elements import CLASSES
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.fields.judge import record_of, weigh
+from stocktake.annotate.fields.judge import MODEL_FILE, record_of, weigh
+from stocktake.annotate.model import Model
 from stocktake.browser.render import Renderer
 from stocktake.html.document import Document
 from training.elements.corpus import Source, rendered, sources
@@ -22,6 +20,7 @@ from training.elements.crops import try_crops
 from training.elements.learners import fit_net, fit_trees
 from training.elements.scoring import Scores
 from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of
+from training.export import save
 
 Judged = list[tuple[Source, Evidence]]
 
@@ -30,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of labelled sets")
     parser.add_argument("--cache", type=Path, default=Path(".cache/elements"), help="where renderings are kept")
-    parser.add_argument("--out", type=Path, default=Path(model.__file__).with_name(model.FILE_NAME))
+    parser.add_argument("--out", type=Path, default=MODEL_FILE)
     parser.add_argument("--cross-validate", action="store_true", help="score whole records on shops held out")
     parser.add_argument("--compare", action="store_true", help="compare the trees with a neural net on shops held out")
     parser.add_argument("--errors", action="store_true", help="list what cross-validation gets wrong")
@@ -42,10 +41,10 @@ def main() -> None:
         try_crops(arguments.data, arguments.cache)
         return
     tables, judged = read(arguments.data, arguments.cache)
-    arguments.out.write_text(json.dumps(train(tables), separators=(",", ":")) + "\n", encoding="utf-8")
+    save(arguments.out, **train(tables))
     print(f"Wrote {arguments.out}")
     if arguments.cross_validate or arguments.compare:
-        folds = [model.Classifier(train([t for t in tables if fold_of(t.site) != fold])) for fold in range(FOLDS)]
+        folds = [train([t for t in tables if fold_of(t.site) != fold]) for fold in range(FOLDS)]
         cross_validate(judged, folds, arguments.errors)
         if arguments.compare:
             compare(tables, folds)
@@ -64,15 +63,15 @@ def read(data: Path, cache: Path) -> tuple[list[Table], Judged]:
     return tables, judged
 
 
-def train(tables: list[Table]) -> dict[str, Any]:
+def train(tables: list[Table]) -> dict[str, Model]:
     forests = {}
     for kind in CLASSES:
         own = [table for table in tables if table.kind == kind]
         forests[kind] = fit_trees(kind, own[0].names, *stacked(own))
-    return {"format": model.FORMAT, "classes": forests}
+    return forests
 
 
-def cross_validate(judged: Judged, folds: list[model.Classifier], errors: bool) -> None:
+def cross_validate(judged: Judged, folds: list[dict[str, Model]], errors: bool) -> None:
     scores: defaultdict[tuple[str, str], Scores] = defaultdict(Scores)
     for source, evidence in judged:
         record = record_of(evidence.document, weigh(evidence, folds[fold_of(source.site)]))
@@ -85,7 +84,7 @@ def cross_validate(judged: Judged, folds: list[model.Classifier], errors: bool) 
             print(*score.faults, sep="\n")
 
 
-def compare(tables: list[Table], folds: list[model.Classifier]) -> None:
+def compare(tables: list[Table], folds: list[dict[str, Model]]) -> None:
     """The share of real, rendered pages on which the best-scored element is a right one."""
     for kind in CLASSES:
         own = [table for table in tables if table.kind == kind]
@@ -100,7 +99,7 @@ def compare(tables: list[Table], folds: list[model.Classifier]) -> None:
                     and 1 in table.labels
                 ):
                     rows = [dict(zip(table.names, row, strict=True)) for row in table.features]
-                    for learner, odds in (("trees", trees.log_odds(kind, rows)), ("net", net(table.features))):
+                    for learner, odds in (("trees", trees[kind].log_odds(rows)), ("net", net(table.features))):
                         hits[learner].append(table.labels[np.argmax(odds)] != 0)
         print(
             kind, f"{len(hits['net'])} pages", {learner: round(float(np.mean(hit)), 3) for learner, hit in hits.items()}

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from stocktake.annotate.fields import model
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.browser.render import Renderer
 from stocktake.html.layout import Box
@@ -73,10 +72,9 @@ def _hits(kind: str, tables: list[Table]) -> str:
     used: set[str] = set()
     for fold in range(FOLDS):
         forest = fit_trees(kind, own[0].names, *stacked([table for table in own if fold_of(table.site) != fold]))
-        used.update(forest["features"])
-        trees = model.Classifier({"format": model.FORMAT, "classes": {kind: forest}})
+        used.update(forest.features)
         for table in own:
             if fold_of(table.site) == fold and table.collection != "generated" and 1 in table.labels:
                 rows = [dict(zip(table.names, row, strict=True)) for row in table.features]
-                hits.append(table.labels[np.argmax(trees.log_odds(kind, rows))] != 0)
+                hits.append(table.labels[np.argmax(forest.log_odds(rows))] != 0)
     return f"{sum(hits)} of {len(hits)} ({len(used & set(_NAMES))} crop inputs used)"

@@ -9,12 +9,12 @@ from urllib.parse import unquote, urlsplit
 from stocktake.annotate.fields.content import repeats
 from stocktake.annotate.fields.elements import CLASSES
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.landmarks import folded
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
+from stocktake.html.classes import HINT
 from training.elements.generate import LABEL
 
 Labels = list[bool | None]  # None: neither right nor wrong, such as the right price repeated in a teaser.

@@ -1,16 +1,18 @@
-"""The two learners that are compared, and the export of the trees."""
+"""The two learners that are compared."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 import lightgbm
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
+
+from stocktake.annotate.model import Model
+from training.export import trees_of
 
 _TREES = {"name": 100, "price": 220, "image": 160, "breadcrumb": 80, "description": 120, "specification": 50}
 _DEPTH = 4
@@ -73,7 +75,7 @@ _BASE_ODDS = -3.0
 Array = np.ndarray
 
 
-def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weights: Array) -> dict[str, Any]:
+def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weights: Array) -> Model:
     against = {*_AGAINST_ALL.split(), *_AGAINST[kind].split()}
     settings = {
         "objective": "binary",
@@ -97,26 +99,7 @@ def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weigh
     booster = lightgbm.train(
         settings, lightgbm.Dataset(features, labels, weight=weights, init_score=start), _TREES[kind]
     )
-    return export(booster, names, _BASE_ODDS) | {"prior": prior}
-
-
-def export(booster: lightgbm.Booster, names: list[str], constant: float) -> dict[str, Any]:
-    nodes: list[list[float]] = [[constant]]
-    used: dict[str, int] = {}
-
-    def add(node: dict[str, Any]) -> int:
-        at = len(nodes)
-        nodes.append([round(node.get("leaf_value", 0), 4)])
-        if "split_feature" in node:
-            left, right = add(node["left_child"]), add(node["right_child"])
-            threshold = min(node["threshold"], 1e30)
-            nan_goes_left = node["default_left"] if node["missing_type"] == "NaN" else threshold >= 0
-            feature = used.setdefault(names[node["split_feature"]], len(used))
-            nodes[at] = [feature, float(f"{threshold:.7g}"), left, right, left if nan_goes_left else right]
-        return at
-
-    roots = [0, *(add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"])]
-    return {"features": list(used), "depth": _DEPTH, "roots": roots, "nodes": nodes}
+    return Model(_BASE_ODDS, prior, trees_of(booster, names))
 
 
 def fit_net(features: Array, labels: Array, weights: Array) -> Callable[[Array], Array]:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from stocktake.annotate.model import Model
 from stocktake.annotate.pagetype.classify import MODEL_FILE, verdict_of
-from stocktake.annotate.pagetype.model import Scorer
+from training.export import save
+from training.fitting import fit, folds_by_site, scores
 from training.pagetypes.examples import Example, all_examples, without
-from training.pagetypes.fitting import fit, folds_by_site, save, scores
 
 # Each real page is also shown with some evidence taken away, so that the model needs none of it.
 DISGUISES = [
@@ -26,7 +27,7 @@ PRIOR_SHIFT = -0.25  # Two of the real sets hold nothing but products.
 FOLDS = 5
 
 
-def train(examples: Sequence[Example]) -> dict[str, Scorer]:
+def train(examples: Sequence[Example]) -> dict[str, Model]:
     shown = [
         (without(example.features, *disguise), example.page_type, WEIGHTS[example.origin])
         for example in examples
@@ -40,7 +41,7 @@ def train(examples: Sequence[Example]) -> dict[str, Scorer]:
     }
 
 
-def _fit(rows: Sequence[tuple[dict[str, float], str, float]], wanted: str, trees: int) -> Scorer:
+def _fit(rows: Sequence[tuple[dict[str, float], str, float]], wanted: str, trees: int) -> Model:
     features, types, weights = zip(*rows, strict=True)
     return fit(features, [found == wanted for found in types], weights, strength=0.05, trees=trees)
 

@@ -9,30 +9,12 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from stocktake.annotate.fields.hints import hints_in
+from stocktake.html.classes import HOOKS, hints_in, is_generated, is_state, is_styling, stable_prefix
 from stocktake.html.tree import xpath_literal
 from stocktake.text.availability import parse_availability
 from stocktake.text.labels import label
 
-_MEANING_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy",
-                       "data-price-type", "data-role", "data-hook", "data-automation-id", "data-ui-id",
-                       "name")  # fmt: skip
-_GENERATED = re.compile(
-    r"^(?:css|sc|jsx|jss|svelte|emotion|styled|ng|astro|data-v)-|^_|\d{3}|\d[A-Za-z]+\d"
-    r"|[a-z]\d+[A-Za-z]{2}|[A-Z]{2}[a-z]+[A-Z]{2}"
-)
-_MODULE = re.compile(r"([A-Za-z][A-Za-z_-]{4,}?(?:_{1,3}|--?))(?=[\w-]*[\dA-Z])[\w-]{3,12}")  # price__1xK9a, product-42
-_HASH_SUFFIX = re.compile(r"(?:_|--)(?=\w{4})[a-zA-Z]*(?:\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z]{2})\w*$")
-_LOOKS_ONLY = re.compile(
-    r"^(?:col|row|span|grid|flex|d|[mp][trblxyse]?|w|h|text|font|bg|border|gap|items|justify|align"
-    r"|float|pull|u|fa|is|js|small|medium|large|sm|md|lg|xl)(?:[-\d]|$)"
-    r"|^(?:clear(?:fix)?|container|wrap(?:per)?|inner|left|right|center|block|bold|relative|hidden"
-    r"|first|last|odd|even)$|[:\[/]"
-)
-_STATE = re.compile(
-    r"(?i)active|selected|current|loaded|lazy|(?:in|out|of|low|no)[-_]?stock"
-    r"|(?<![a-z])(?:un)?available|on-?sale|success|green|^has-"
-)
+_MEANING_ATTRIBUTES = ("itemprop", "property", *HOOKS, "name")
 _PLAIN_TAG = re.compile(r"[a-z][a-z\d-]*")
 _ANCESTORS = 7
 _POSITION_COST = 2.5
@@ -42,19 +24,6 @@ _MAX_LABEL = 40
 class Path(NamedTuple):
     cost: float  # About 1 for an id, 2 for a class under a class, 4 and more for a position.
     xpath: str
-
-
-def is_generated(name: str) -> bool:
-    """Whether a build tool or a database made this class or id, so that it will differ tomorrow or on the next page."""
-    if _GENERATED.search(name):
-        return True
-    if hints_in(name) and not _HASH_SUFFIX.search(name):
-        return False
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]", name)
-    is_scrambled = (
-        name not in (name.lower(), name.upper()) and len(pieces) >= 3 and sum(map(len, pieces)) / len(pieces) < 2.6
-    )
-    return is_scrambled or bool(_HASH_SUFFIX.search(name) or re.search("[b-df-hj-np-tv-xz]{6}", name))
 
 
 def paths_to(element: HtmlElement) -> list[Path]:
@@ -103,24 +72,19 @@ def _tests(element: HtmlElement) -> Iterator[tuple[float, str]]:
     for name in ("id", *_MEANING_ATTRIBUTES):
         if (value := element.get(name)) and len(value) < 60:
             if not is_generated(value) and not re.search(r"[-_]\d+$", value):
-                yield 0.8 + bool(_STATE.search(value)), f"@{name}={xpath_literal(value)}"
-            elif stem := _stem(value):
+                yield 0.8 + is_state(value), f"@{name}={xpath_literal(value)}"
+            elif stem := stable_prefix(value):
                 yield 1.4, f"starts-with(@{name}, {xpath_literal(stem)})"
     classes = (element.get("class") or "").split()
     for name in classes[:8]:
-        cost = 1.1 + 0.3 * (not hints_in(name)) + 1.5 * bool(_LOOKS_ONLY.search(name)) + bool(_STATE.search(name))
+        cost = 1.1 + 0.3 * (not hints_in(name)) + 1.5 * is_styling(name) + is_state(name)
         cost += 0.1 * max(0, len(classes) - 4) + 0.3 / len(name)  # A long list mostly describes this one product.
         if not is_generated(name):
             yield cost, f"contains(concat(' ', normalize-space(@class), ' '), {xpath_literal(f' {name} ')})"
-        elif stem := _stem(name):
+        elif stem := stable_prefix(name):
             yield cost + 0.4, f"contains(@class, {xpath_literal(stem)})"
     if len(classes) > 1 and not any(map(is_generated, classes)):
         yield 2.4, f"@class={xpath_literal(element.get('class', ''))}"
-
-
-def _stem(name: str) -> str | None:
-    found = _MODULE.fullmatch(name)
-    return found[1] if found and not is_generated(found[1].rstrip("_-")) and not _GENERATED.match(name) else None
 
 
 def _positional_step(element: HtmlElement) -> str:

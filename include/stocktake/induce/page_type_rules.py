@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from lxml.html import HtmlElement
 
 from stocktake.annotate.pagetype.outline import Part, content_of
+from stocktake.html.classes import is_generated
 from stocktake.html.document import Document
 from stocktake.html.tree import xpath_literal
 from stocktake.rules.model import Rule, Selector, xpath
@@ -17,7 +18,6 @@ _FEWEST_PRODUCTS = 3
 _COVERAGE = 0.8  # The classifier takes the pages that the rule misses.
 _MOST_PAGES = 20
 _MOST_TRIED = 25
-_GENERATED = re.compile(r"\d{3}|[^\w-]")
 _PRODUCT = r"(?:produ[ck]t[oe]?|prod|item|goods)s?"
 # The sample may hold no other page to test a mark on, so only names are trusted that belong to one product's page.
 _AROUND_HEADING = re.compile(
@@ -85,8 +85,8 @@ def _paths(element: HtmlElement, wanted: re.Pattern[str]) -> Iterator[str]:
     if not tag.isalnum():
         return
     step = "/html/body" if tag == "body" else f"//{tag}"
-    if wanted.search(identifier := element.get("id") or "") and not _GENERATED.search(identifier):
+    if wanted.search(identifier := element.get("id") or "") and not is_generated(identifier):
         yield f"{step}[@id={xpath_literal(identifier)}]"
     for name in (element.get("class") or "").split():
-        if wanted.search(name) and not _GENERATED.search(name):
+        if wanted.search(name) and not is_generated(name):
             yield f"{step}[contains(concat(' ', @class, ' '), {xpath_literal(f' {name} ')})]"

@@ -6,7 +6,6 @@ from stocktake.errors import InputError
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
 from stocktake.induce.field_rules import induce_field_rules, rules_for_examples
-from stocktake.induce.field_xpaths import is_generated
 from stocktake.rules.model import RuleSet
 from tests.annotate.fields.pages import BUY, json_ld, page, teasers
 
@@ -125,16 +124,6 @@ def test_an_example_can_be_part_of_a_sentence_and_of_a_new_field():
 def test_an_example_that_cannot_be_met_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         rules_for_examples("price", [(product(3), text)])
-
-
-@pytest.mark.parametrize("name", ["css-1x9k2", "sc-bdVaJa", "price_1WYvb", "Price_root__x7Yq2", "post-8452", "kXyZaB"])
-def test_generated_names(name):
-    assert is_generated(name)
-
-
-@pytest.mark.parametrize("name", ["price", "product__price--sale", "productTitle", "h1", "tab-description"])
-def test_lasting_names(name):
-    assert not is_generated(name)
 
 
 def test_a_title_that_every_page_bears_is_no_name():

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stocktake.annotate.fields.hints import HINT, any_of
 from stocktake.annotate.fields.landmarks import Landmarks
 from stocktake.annotate.fields.outline import Outline, Part, Piece
 from stocktake.extract.readers.image import image_address, shows_picture
 from stocktake.extract.readers.price import current_and_former, price_texts
+from stocktake.html.classes import HINT, any_of
 from stocktake.html.tree import BLOCK_TAGS
 from stocktake.text.labels import words
 from stocktake.text.prices import Amount, find_amounts, find_sign

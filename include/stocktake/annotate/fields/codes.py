@@ -8,10 +8,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from stocktake.annotate.fields.evidence import Evidence, Finding
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.outline import Part, Piece
 from stocktake.annotate.markup.claims import Claim, Place
 from stocktake.extract.readers.text import unlabelled
+from stocktake.html.classes import HINT
 from stocktake.rules.selectors.text import between
 from stocktake.text.gtin import checked_gtin
 from stocktake.text.labels import label, words

@@ -7,11 +7,11 @@ import re
 from rapidfuzz import fuzz
 
 from stocktake.annotate.fields.evidence import Evidence, Finding, probability
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.landmarks import Heading, folded
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Claim, Place
 from stocktake.extract.readers.text import without_product
+from stocktake.html.classes import HINT
 from stocktake.text.labels import words
 
 _NAME_AGREEMENT = 1.5

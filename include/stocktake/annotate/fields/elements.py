@@ -14,12 +14,12 @@ from rapidfuzz import fuzz
 from stocktake.annotate.fields import candidates
 from stocktake.annotate.fields.candidates import Picture
 from stocktake.annotate.fields.features import Describer, Features, signature
-from stocktake.annotate.fields.hints import HINT, hints_in
 from stocktake.annotate.fields.landmarks import Heading, Landmarks, folded
 from stocktake.annotate.fields.model_numbers import without_model_numbers
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.price_features import price_features
 from stocktake.extract.readers.image import picture_key
+from stocktake.html.classes import HINT, hints_in
 from stocktake.text.labels import words
 
 CLASSES = ("name", "breadcrumb", "price", "image", "specification", "description")  # Any other element is "none".

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from math import copysign, log1p, nan
 from statistics import median
 
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.landmarks import Landmarks, innermost
 from stocktake.annotate.fields.outline import Part
+from stocktake.html.classes import HINT
 from stocktake.html.layout import VIEWPORT_WIDTH, Box
 
 Features = dict[str, float]

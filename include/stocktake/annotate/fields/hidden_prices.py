@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from stocktake.annotate.fields.evidence import Evidence, Finding
-from stocktake.annotate.fields.hints import HINT, hints_in
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import MACHINE, Place
+from stocktake.html.classes import HINT, hints_in
 from stocktake.text.prices import find_sign
 
 _REACH = 320  # Characters after the heading.

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from stocktake.annotate.fields.codes import find_codes
 from stocktake.annotate.fields.content import find_breadcrumbs, find_description, find_name
 from stocktake.annotate.fields.elements import CLASSES
 from stocktake.annotate.fields.evidence import Evidence, Finding, evidence_of
 from stocktake.annotate.fields.gallery import find_images
-from stocktake.annotate.fields.model import Classifier, shipped
 from stocktake.annotate.fields.money import find_money
 from stocktake.annotate.fields.stock import find_availability
+from stocktake.annotate.model import Model, load_models
 from stocktake.extract.fields import settle
 from stocktake.extract.readers.image import distinct_pictures
 from stocktake.html.document import Document
 from stocktake.record import Provenance, Record
 from stocktake.text.availability import UNAVAILABLE
 
+MODEL_FILE = Path(__file__).with_name("element_classifier.json")
 _DOUBTFUL = 0.3
 
 Findings = dict[str, Finding]
@@ -28,12 +31,12 @@ def judge_fields(document: Document) -> Record:
 
 def findings_of(document: Document) -> Findings:
     return document.cached(
-        ("findings", document.rendering is not None), lambda: weigh(evidence_of(document), shipped())
+        ("findings", document.rendering is not None), lambda: weigh(evidence_of(document), load_models(MODEL_FILE))
     )
 
 
-def weigh(evidence: Evidence, classifier: Classifier) -> Findings:
-    odds = {kind: classifier.log_odds(kind, evidence.features(kind)) for kind in CLASSES}
+def weigh(evidence: Evidence, models: dict[str, Model]) -> Findings:
+    odds = {kind: models[kind].log_odds(evidence.features(kind)) for kind in CLASSES}
     name = find_name(evidence, odds["name"])
     money = find_money(evidence, odds["price"])
     shown_price = money["price"].places[0].element if money else None

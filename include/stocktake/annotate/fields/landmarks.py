@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from rapidfuzz import fuzz
 
-from stocktake.annotate.fields.hints import HINT, any_of
 from stocktake.annotate.fields.outline import Outline, Part
+from stocktake.html.classes import HINT, any_of
 from stocktake.html.document import Document
 from stocktake.html.tree import collapse
 from stocktake.text.labels import words

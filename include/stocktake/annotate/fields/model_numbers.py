@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from stocktake.annotate.fields.candidates import PriceTag
-from stocktake.annotate.fields.hints import HINT, any_of
 from stocktake.annotate.fields.landmarks import Landmarks
+from stocktake.html.classes import HINT, any_of
 from stocktake.text.labels import label, words
 from stocktake.text.prices import Amount, find_amounts, plain_digits
 

@@ -8,9 +8,9 @@ from stocktake.annotate.fields.candidates import PriceTag
 from stocktake.annotate.fields.currency import find_currency
 from stocktake.annotate.fields.evidence import Evidence, Finding, probability
 from stocktake.annotate.fields.hidden_prices import price_outside_text
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.net_prices import gross_by_net
 from stocktake.annotate.markup.claims import Claim, Place
+from stocktake.html.classes import HINT
 from stocktake.rules.model import Option
 from stocktake.text.prices import decimal_mark_of
 

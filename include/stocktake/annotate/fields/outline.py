@@ -11,8 +11,8 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
-from stocktake.annotate.fields.hints import hints_of
 from stocktake.extract.readers.price import is_struck
+from stocktake.html.classes import hints_of
 from stocktake.html.document import Document
 from stocktake.html.layout import Box
 from stocktake.html.tree import UNSHOWN_TAGS, LxmlTree

@@ -9,10 +9,10 @@ from math import log1p, nan
 
 from stocktake.annotate.fields.candidates import PriceTag
 from stocktake.annotate.fields.features import Describer, Features
-from stocktake.annotate.fields.hints import HINT, hints_in
 from stocktake.annotate.fields.landmarks import Landmarks
 from stocktake.annotate.fields.outline import Outline, Part
 from stocktake.extract.readers.price import is_untaxed
+from stocktake.html.classes import HINT, hints_in
 from stocktake.html.tree import BLOCK_TAGS
 from stocktake.text.labels import words
 from stocktake.text.prices import find_amounts, plain_digits

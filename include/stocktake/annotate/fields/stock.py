@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from stocktake.annotate.fields.evidence import Evidence, Finding
-from stocktake.annotate.fields.hints import HINT
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.stock_lines import REACH, stock_statements
 from stocktake.annotate.markup.claims import Claim, Place
+from stocktake.html.classes import HINT
 from stocktake.text.availability import UNAVAILABLE
 from stocktake.text.labels import words
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.fields.hints import HINT, any_of
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Claim, Place
+from stocktake.html.classes import HINT, any_of
 from stocktake.text.availability import MAX_STATEMENT, UNAVAILABLE, is_awaited, parse_availability
 
 REACH = 500  # Characters from the heading, the price or the buy control.

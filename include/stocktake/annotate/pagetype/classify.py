@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from stocktake.annotate.model import Model, load_models
 from stocktake.annotate.pagetype.features import Features, page_features
-from stocktake.annotate.pagetype.model import Scorer, load_scorers
 from stocktake.html.document import Document
 from stocktake.record import PageType
 
@@ -29,14 +29,14 @@ def classify_page(document: Document) -> PageVerdict:
     """Raises PageError for a page that cannot be parsed."""
     if is_side_page(document.url or ""):
         return PageVerdict("other", 0.0)
-    return document.cached(PageVerdict, lambda: verdict_of(page_features(document), load_scorers(MODEL_FILE)))
+    return document.cached(PageVerdict, lambda: verdict_of(page_features(document), load_models(MODEL_FILE)))
 
 
 def is_side_page(url: str) -> bool:
     return bool(_BESIDE_A_PRODUCT.search(url))
 
 
-def verdict_of(features: Features, model: dict[str, Scorer]) -> PageVerdict:
+def verdict_of(features: Features, model: dict[str, Model]) -> PageVerdict:
     product = model["product"].probability(features)
     if product >= 0.5:
         return PageVerdict("product", product)

@@ -10,10 +10,10 @@ from typing import Any
 
 from stocktake.annotate.specs.families import Family
 from stocktake.annotate.specs.runs import Run, SpecPage
-from stocktake.annotate.specs.steps import is_generated
 from stocktake.annotate.specs.vocabulary import Cue, cue_of, kind_of_name
 from stocktake.errors import PageError
 from stocktake.extract.specs import pair_rule, read_specs
+from stocktake.html.classes import is_generated
 from stocktake.html.pairs.model import Pair, Reading
 from stocktake.html.tree import xpath_literal
 from stocktake.rules.engine import CompiledRule

@@ -6,51 +6,24 @@ import re
 from collections.abc import Iterable, Iterator
 
 from stocktake.annotate.specs.vocabulary import Cue, cue_of
+from stocktake.html.classes import HOOKS, is_generated, is_state, is_styling, stable_prefix
 from stocktake.html.pairs.cells import Cell
 from stocktake.html.tree import xpath_literal
 
 MEANINGFUL, NAMED, HEADING, CONTENT, STYLING, PATH, POSITION, GENERATED = 0.0, 1.0, 1.5, 3.0, 4.0, 5.0, 8.0, 10.0
 
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
-_HOOKS = ("itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-role", "data-tab", "data-component",
-          "data-section-type", "data-auto", "data-cy", "aria-label")  # fmt: skip
-_BUILT = re.compile(r"(css|sc|jsx|svelte|emotion|styled|tw|ng-tns|astro|elementor-element)-\w|jss\d|_ng|:r|radix-")
-_MODULE = re.compile(r"(.*[A-Za-z]{3}.*?(?:__+|--|_|-sc-|-))(?=[\w-]*[\dA-Z])([A-Za-z0-9_-]{5,8}(?:-\d)?)")
-_STYLING = re.compile(
-    r"[mp][trblxyse]?-|(col|row|grid|flex|gap|space|text|font|bg|border|rounded|shadow|w|h|min|max|d|justify|align|items"
-    r"|float|pull|overflow|divide|list|large|medium|small|span|table|is|has|js)(-|\d|$)|.*[:\[/]"
-    r"|(active|open|show|fade|in|hidden|hide|clearfix|clear|odd|even|first|last|left|right|block|relative|container"
-    r"|wrapper|inner|collapse|selected|current|column|columns)$"
-)
-_STATE = re.compile(r"[-_](active|open|opened|selected|current|visible|hidden|expanded|collapsed)$")
+_HOOKS = ("itemprop", *HOOKS, "aria-label")
 
 
 def tag_of(cell: Cell) -> str:
     return cell.tag if _TAG.fullmatch(cell.tag) else "*"
 
 
-def is_generated(token: str) -> bool:
-    """Made by a build tool, so the next build may change it."""
-    if _BUILT.match(token):
-        return True
-    return any(_is_hash(piece) for piece in re.split(r"[-_]+", token))
-
-
-def _is_hash(piece: str) -> bool:
-    if len(piece) < 5 or piece.isdigit():
-        return len(piece) > 2 and piece.isdigit()
-    if re.search(r"\d[A-Za-z]", piece) or re.search(r"\d{3}", piece):
-        return True
-    humps = re.findall(r"[A-Z]+[a-z]*|[a-z]+", piece)
-    return (len(humps) > 2 and len(piece) < 3 * len(humps)) or (
-        piece.isascii() and not re.search("[aeiouy]", piece.lower())
-    )
-
-
 def _cost(token: str) -> float:
     if is_generated(token):
         return GENERATED
-    if _STYLING.match(token) or _STATE.search(token):
+    if is_styling(token) or is_state(token):
         return STYLING
     return MEANINGFUL if cue_of(token) == Cue.STRONG else NAMED
 
@@ -63,8 +36,8 @@ def tests_for(cell: Cell) -> Iterator[tuple[str, float]]:
         if stem != identifier and len(stem) > 4:
             yield f"contains(@id, {xpath_literal(stem)})", _cost(stem) + 0.2
     for token in cell.get("class").split()[:6]:
-        if is_generated(token) and (module := _MODULE.fullmatch(token)) and not is_generated(module[1]):
-            token = module[1]  # The part of a CSS module's class that its author wrote.
+        if is_generated(token):
+            token = stable_prefix(token) or token
         yield f"contains(@class, {xpath_literal(token)})", _cost(token) + 0.1
     for hook in _HOOKS:
         if 0 < len(value := cell.get(hook)) < 60:

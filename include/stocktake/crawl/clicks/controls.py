@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from stocktake.annotate.model import load_models
 from stocktake.annotate.pagetype.heading import find_heading
-from stocktake.annotate.pagetype.model import load_scorers
 from stocktake.annotate.pagetype.outline import Outline, Part, outline_of
 from stocktake.crawl.clicks.candidates import HIDDEN, Control, find_candidates
 from stocktake.crawl.clicks.features import buy_controls, control_features
@@ -31,7 +31,7 @@ class Survey:
 def survey(document: Document) -> Survey:
     outline = outline_of(document.root, find_heading(document.root).element)
     buy = next((part for part in buy_controls(outline) if part.element.get(HIDDEN) is None), None)
-    scorer = load_scorers(MODEL_FILE)["variant"]
+    scorer = load_models(MODEL_FILE)["variant"]
     shown = filter(_is_shown, safe_candidates(document, outline))
     found = [control for control in shown if scorer.probability(control_features(control, outline, buy)) >= 0.5]
     controls: dict[str, Control] = {}

@@ -1,18 +1,15 @@
-"""Fitting a `Scorer`: a weighted mean of a logistic regression's score and that of boosted trees."""
+"""Fitting a `Model`: a weighted mean of a logistic regression's score and that of boosted trees."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from lightgbm import Dataset, train
 from sklearn.linear_model import LogisticRegression
 
-from stocktake.annotate.pagetype.model import MODEL_VERSION, Scorer, Tree
+from stocktake.annotate.model import Model
+from training.export import linear_model, trees_of
 
 _LINEAR_SHARE = 0.6
 _TREE_SETTINGS = {
@@ -38,7 +35,7 @@ def fit(
     *,
     strength: float,
     trees: int,
-) -> Scorer:
+) -> Model:
     """`strength` is the inverse of the linear model's regularisation."""
     names = list(rows[0])
     table = np.array([[row[name] for name in names] for row in rows])
@@ -48,22 +45,7 @@ def fit(
     slopes = share * linear.coef_[0] / spread
     bias = share * linear.intercept_[0] - slopes @ mean
     booster = train(_TREE_SETTINGS, Dataset(table, np.array(labels), weight=np.array(weights)), trees)
-    grown = [_tree(tree["tree_structure"], names, 1 - share) for tree in booster.dump_model()["tree_info"]]
-    return Scorer(
-        round(float(bias), 4), {name: round(float(s), 4) for name, s in zip(names, slopes, strict=True)}, grown
-    )
-
-
-def _tree(node: dict[str, Any], names: list[str], share: float) -> Tree:
-    if "leaf_value" in node:
-        return round(share * node["leaf_value"], 4)
-    branches = (_tree(node[side], names, share) for side in ("left_child", "right_child"))
-    return [names[node["split_feature"]], round(node["threshold"], 5), *branches]
-
-
-def save(path: Path, **scorers: Scorer) -> None:
-    stored = {"version": MODEL_VERSION, **{question: asdict(scorer) for question, scorer in scorers.items()}}
-    path.write_text(json.dumps(stored, separators=(",", ":")) + "\n", encoding="utf-8")
+    return linear_model(names, slopes, bias, trees_of(booster, names, 1 - share))
 
 
 def folds_by_site(sites: Sequence[str], count: int, seed: int = 0) -> list[int]:
