@@ -19,6 +19,7 @@ class Day:
     filled: the incomplete ones, with their gaps filled from the day before.
     offers, contents, changes: how the day differs from the day before.
     known: the features that the knowledge base has and the products lack.
+    costs: a price list's private columns, kept apart from the products so that no export reads them.
     """
 
     day: date

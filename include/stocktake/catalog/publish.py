@@ -24,16 +24,20 @@ def publish_day(
     rules_version: str | int | None,
     stale_fields: Collection[str] = (),
     knowledge: KnowledgeBase | None = None,
+    costs_key: str | None = None,
 ) -> int:
     """Publish or replace a day, whole or not at all, and count its products. The caller holds the site's lock.
 
     The files under `record_keys` are not needed afterwards. `knowledge` feeds the view `missing_features`.
+    The file under `costs_key` becomes part of the day, and feeds the view `costs`.
     """
     if not record_keys:
         raise StocktakeError(f"{site_name} has no records to publish for {day}")
     days = {entry.day: entry for entry in read_days(store, site_name)}
     replaced = days.get(day)
     published = days[day] = Day(day, None if rules_version is None else str(rules_version))
+    if costs_key:
+        published.files["costs"] = costs_key
     ordered = [days[key] for key in sorted(days)]
     with working(f"publish {site_name} for {day}") as connection:
         writer = _Writer(connection, store, site_name)

@@ -28,6 +28,10 @@ CREATE TABLE offers (
     site VARCHAR, product_id VARCHAR, variant_id VARCHAR, kind VARCHAR, seller VARCHAR, price DECIMAL(18, 4),
     currency VARCHAR, min_quantity BIGINT, shipping DECIMAL(18, 4), text VARCHAR);
 
+CREATE TABLE costs (
+    site VARCHAR, product_id VARCHAR, variant_id VARCHAR, cost DECIMAL(18, 4), currency VARCHAR,
+    private MAP(VARCHAR, VARCHAR));
+
 -- The past: versions that hold from first_day up to, and without, end_day.
 
 CREATE TABLE published_days (site VARCHAR, day DATE, products BIGINT, rules_version VARCHAR);

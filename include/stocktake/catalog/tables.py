@@ -16,7 +16,7 @@ _CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)
 _END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
 _SITE_TABLES = ("products", "specs", "attributes", "variants", "offers", "published_days", "changes",
                 "internal.offers", "internal.contents", "internal.features", "internal.identities",
-                "internal.known")  # fmt: skip
+                "internal.known", "costs")  # fmt: skip
 
 
 def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
@@ -28,6 +28,8 @@ def add_site(connection: Connection, store: Store, site: str, days: list[Day]) -
     queries = {**_past(store, days), **_present(store, site, days[-1])}
     if known := days[-1].keys("known"):
         queries["internal.known"] = f"FROM {scan(store, known)}"
+    if costs := days[-1].keys("costs"):
+        queries["costs"] = f"FROM {scan(store, costs)}"
     for table, query in queries.items():
         connection.execute(f"INSERT INTO {table} BY NAME SELECT {literal(site)} AS site, * FROM ({query})")
 
@@ -88,5 +90,7 @@ def _present(store: Store, site: str, day: Day) -> dict[str, str]:
             FROM (SELECT product_id, variants, currency AS parent_currency, unnest(offers, recursive := true)
                 FROM {rows})""",
         "internal.features": count_features(site),
-        "internal.identities": f"SELECT product_id, hash(name, brand, gtin, mpn, specs) AS digest FROM {rows}",
+        "internal.identities": f"""
+            SELECT product_id, hash(name, brand, gtin, mpn, sku, description, specs,
+                [(v.variant_id, v.options, v.sku, v.gtin) FOR v IN variants]) AS digest FROM {rows}""",
     }

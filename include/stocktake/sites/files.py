@@ -202,4 +202,5 @@ def _with_absolute_paths(site: Site, where: str, folder: Path) -> Site:
     knowledge = tuple(
         known.model_copy(update={"file": absolute(known.file)}) if known.file else known for known in site.knowledge
     )
-    return site.model_copy(update={"source": source, "knowledge": knowledge})
+    rates = site.rates and absolute(site.rates)
+    return site.model_copy(update={"source": source, "knowledge": knowledge, "rates": rates})

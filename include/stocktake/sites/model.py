@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-SourceKind = Literal["homepage", "sitemap", "urls", "folder", "warc"]
+SourceKind = Literal["homepage", "sitemap", "urls", "folder", "warc", "price_list"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -61,11 +61,12 @@ class Source(Settings):
     urls: str | tuple[str, ...] | None = None  # A file or address that lists URLs, or the URLs themselves.
     folder: str | None = None
     warc: str | None = None
+    price_list: str | None = None
 
     @model_validator(mode="after")
     def _exactly_one(self) -> Source:
         if sum(bool(value) for _, value in self) != 1:
-            raise ValueError("give exactly one of homepage, sitemap, urls, folder or warc")
+            raise ValueError("give exactly one of homepage, sitemap, urls, folder, warc or price_list")
         return self
 
     @property
@@ -74,7 +75,7 @@ class Source(Settings):
 
     @property
     def is_live(self) -> bool:
-        return self.kind not in {"folder", "warc"}
+        return self.kind not in {"folder", "warc", "price_list"}
 
     @property
     def host(self) -> str | None:
@@ -203,6 +204,13 @@ class Airflow(Settings):
     on_failure: Annotated[tuple[Notifier, ...], BeforeValidator(_as_list)] = ()
 
 
+class PriceListFormat(Settings):
+    """What `stocktake load` takes as flags."""
+
+    columns: dict[str, str] = {}  # Heading: field.
+    decimal_mark: Literal[".", ","] | None = None
+
+
 class Site(Settings):
     name: Name
     source: Source
@@ -211,6 +219,8 @@ class Site(Settings):
     currency: Annotated[str, AfterValidator(_valid_currency)] | None = None
     locale: str | None = None
     retention_days: int | None = Field(default=None, gt=0)
+    price_list: PriceListFormat = PriceListFormat()
+    rates: str | None = None  # A file of exchange rates, loaded with each run.
     crawl: Crawl = Crawl()
     variants: Variants = Variants()
     quality: Quality = Quality()
