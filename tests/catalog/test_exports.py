@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from lxml import etree
 
-from stocktake.catalog.exports import sheets
+from stocktake.catalog.exports import cells
 from stocktake.knowledge.read import read_knowledge
-from stocktake.record import Variant
+from stocktake.record import Offer, Variant
 from stocktake.storage import open_store
 from tests.catalog.helpers import command, night, product, publish, spec
 
@@ -51,7 +51,7 @@ def test_csv_has_a_row_for_each_variant_and_no_formula(export):
         ("bare", "", "10.00"),
         ("shirt", "Größe: S | Farbe: any", "5.00"),
         ("shirt", "Größe: " + "M" * 14, ""),
-        ("cup", "Colour: Red", "10.00"),
+        ("cup", "Colour: Red", ""),
         ("odd", "", "9.50"),
     ]
     assert (rows[4]["name"], rows[4]["brand"], rows[4]["specs"]) == ("'" + FORMULA, "' +Acme", "Weight: 5 g")
@@ -61,7 +61,7 @@ def test_csv_has_a_row_for_each_variant_and_no_formula(export):
 
 
 def test_xlsx_keeps_text_as_text_and_goes_on_in_another_sheet(export, monkeypatch):
-    monkeypatch.setattr(sheets, "SHEET_ROWS", 4)
+    monkeypatch.setattr(cells, "SHEET_ROWS", 4)
     first, second = openpyxl.load_workbook(export("all.XLSX"))
     assert (first.max_row, second.max_row) == (4, 3)
     assert {cell.data_type for row in second for cell in row} == {"s", "n", "d"}
@@ -103,13 +103,11 @@ def test_zyte_schema(export):
 
 def test_merchant_feed(export):
     feed = export("feed.xml", "--site", "shop")
-    shirt, cup, odd = (
-        {etree.QName(node).localname: node.text for node in item} for item in etree.parse(feed).iter("item")
-    )
+    shirt, odd = ({etree.QName(node).localname: node.text for node in item} for item in etree.parse(feed).iter("item"))
     assert (shirt["id"], shirt["item_group_id"], shirt["size"]) == ("shirt/s-1", "shirt", "S")
-    assert (cup["title"], cup["price"], cup["availability"]) == ("Product cup, Red", "10.00 EUR", "in_stock")
+    assert (shirt["title"], shirt["price"], shirt["availability"]) == ("Product shirt, S", "5.00 EUR", "in_stock")
     assert (odd["price"], odd["sale_price"], odd["title"]) == ("12.00 EUR", "9.50 EUR", FORMULA.replace("\x0b", ""))
-    assert "Left out 1 with no price" in export.said
+    assert "Left out 2 with no price" in export.said
     assert "5 g" in [known.features.get("Weight") for known in read_knowledge(feed)]
 
 
@@ -126,6 +124,52 @@ def test_a_refused_export_says_why_and_keeps_the_old_file(store, capsys, tmp_pat
     (tmp_path / words[0]).write_text("mine")
     status, said = command(store, capsys, "export", tmp_path / words[0], *words[1:])
     assert (status, (tmp_path / words[0]).read_text()) == (2, "mine") and cause in said
+
+
+def test_the_whole_offer_is_exported_and_a_custom_field_keeps_its_name(tmp_path, capsys):
+    store = open_store(tmp_path / "home")
+    offers = [Offer("multibuy", Decimal("3.75"), "EUR", 2), Offer("member", Decimal(7), "EUR", sku="large")]
+    sizes = [Variant({"Size": "S"}, "small", price=Decimal(5)), Variant({"Size": "L"}, "large", price=Decimal(8))]
+    more = {"net_price": Decimal("4.20"), "rating": 4.5, "review_count": 12, "custom": {"rating": "good"}}
+    publish(store, 1, [product("tea", "5", variants=sizes, offers=offers, **more)])
+    for name, *options in [("a.csv",), ("a.jsonl",), ("z.jsonl", "--format", "zyte")]:
+        assert command(store, capsys, "export", tmp_path / name, *options)[0] == 0
+    small, large = csv.DictReader((tmp_path / "a.csv").open(encoding="utf-8-sig"))
+    assert (small["offers"], small["net_price"]) == ("multibuy from 2: 3.75 EUR", "4.20")
+    assert (large["offers"], large["net_price"]) == ("member: 7.00 EUR", "")
+    assert (small["rating"], small["page_rating"], small["review_count"]) == ("good", "4.5", "12")
+    assert json.loads((tmp_path / "a.jsonl").read_text())["offers"][0]["price"] == "3.75"
+    rating = json.loads((tmp_path / "z.jsonl").read_text())["aggregateRating"]
+    assert rating == {"ratingValue": 4.5, "bestRating": 5, "reviewCount": 12}
+
+
+def test_a_merchant_feed_leaves_out_what_google_would_refuse(tmp_path, capsys):
+    store = open_store(tmp_path / "home")
+    whole = {"images": ["https://shop.example/1.jpg"], "description": "Good."}
+    sizes = [
+        Variant({"Size": "S"}, "as-shown", price=Decimal(5)),
+        Variant({"Size": "M"}, "dearer", price=Decimal(6)),
+        Variant({"Size": "L"}, "linked", price=Decimal(7), url="https://shop.example/tea?size=l"),
+    ]
+    tea = product("tea", "5", variants=sizes, availability="InStock", **whole)
+    publish(store, 1, [tea, product("soon", availability="PreOrder", **whole)])
+    _, said = command(store, capsys, "export", tmp_path / "feed.xml")
+    assert [node.text for node in etree.parse(tmp_path / "feed.xml").iter("{*}id")] == ["tea/as-shown", "tea/linked"]
+    assert "1 with no link to a page that shows its price" in said and "1 with no availability_date" in said
+
+
+def test_any_query_is_written_as_xlsx(store, capsys, tmp_path):
+    query = """SELECT name, price, gtin, images, observed_at, day, 0 AS zero, false AS no, 2::HUGEINT << 60 AS big,
+               'nan'::DOUBLE AS nan FROM products WHERE product_id = 'odd'"""
+    assert command(store, capsys, "sql", query, "--out", tmp_path / "q.xlsx")[0] == 0
+    header, row = openpyxl.load_workbook(tmp_path / "q.xlsx").active
+    assert [cell.value for cell in header][:2] == ["name", "price"]
+    assert "".join(cell.data_type for cell in row) == "snssddnbss"
+    assert [cell.value for cell in row][6:9] == [0, False, str(2 << 60)]
+    assert command(store, capsys, "sql", query, "--format", "xlsx") == (
+        2,
+        "stocktake: XLSX needs a file: add --out FILE.xlsx\n",
+    )
 
 
 def test_sql(store, capsys, monkeypatch):

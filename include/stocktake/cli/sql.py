@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import argparse
-import json
 import shutil
 import sys
-from collections.abc import Iterator
-from decimal import Decimal
-from itertools import chain
-from typing import Any
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
 
-from stocktake.cli._common import add_home, positive
+from stocktake.cli._common import add_home, output_file, positive
 from stocktake.errors import InputError
 
+_FILE_FORMATS = ("csv", "jsonl", "xlsx")
 _OVERVIEW = """
     SELECT table_name AS name, table_comment AS "a row is" FROM information_schema.tables
     WHERE table_catalog = current_database() AND table_schema = 'main' ORDER BY name"""
@@ -23,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "query", nargs="?", metavar="QUERY", help="SQL, or - to read it; with none, the views are listed"
     )
-    parser.add_argument("--format", choices=("table", "csv", "jsonl"), default="table", help="default: table")
+    parser.add_argument("--format", choices=("table", *_FILE_FORMATS), help="default: by --out, else table")
+    parser.add_argument("--out", metavar="FILE", type=Path, help="write a .csv, .jsonl or .xlsx file")
     parser.add_argument("--rows", type=positive, default=100, metavar="N", help="the most that a table shows (100)")
     add_home(parser)
 
@@ -33,13 +33,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     from stocktake.catalog.database import open_catalog
 
+    kind = _format(arguments.format, arguments.out)
     query = sys.stdin.read() if arguments.query == "-" else arguments.query or _OVERVIEW
     with open_catalog(arguments.home) as catalog:
         try:
-            if arguments.format == "table":
+            if kind == "table":
                 _show(catalog, query, arguments.rows)
             elif result := catalog.execute(query):
-                _stream(result, arguments.format)
+                _write(result, kind, arguments.out)
         except duckdb.Error as error:
             raise InputError(str(error)) from error
     return 0
@@ -53,28 +54,35 @@ def _show(catalog: Any, query: str, rows: int) -> None:
         result.show(max_rows=rows, max_width=shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000)
 
 
-def _stream(result: Any, kind: str) -> None:
-    columns = [column[0] for column in result.description]
+def _write(result: Any, kind: str, out: Path | None) -> None:
+    from stocktake.catalog.exports.cells import result_rows, write_workbook
+
+    if out is None:
+        _write_text(sys.stdout, result_rows(result), kind)
+        return
+    with output_file(out) as path:
+        if kind == "xlsx":
+            write_workbook(path, result_rows(result), "Query")
+        else:  # The byte-order mark makes Excel read UTF-8.
+            with path.open("w", encoding="utf-8-sig" if kind == "csv" else "utf-8", newline="") as file:
+                _write_text(file, result_rows(result), kind)
+    print(f"Wrote {out}", file=sys.stderr)
+
+
+def _write_text(file: IO[str], rows: Iterator[Sequence[Any]], kind: str) -> None:
+    from stocktake.catalog.exports.cells import to_json, write_rows
+
     if kind == "csv":
-        from stocktake.catalog.exports.sheets import write_rows
-
-        rows = ([_json(value) if isinstance(value, (list, dict)) else value for value in row] for row in _rows(result))
-        write_rows(sys.stdout, chain([columns], rows))
+        write_rows(file, rows)
     else:
-        for row in _rows(result):
-            print(_json(dict(zip(columns, row, strict=True))))
+        columns = next(rows)
+        file.writelines(to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
 
 
-def _rows(result: Any) -> Iterator[tuple[Any, ...]]:
-    while batch := result.fetchmany(2048):
-        yield from batch
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_text)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, Decimal):
-        return format(value, "f")
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+def _format(kind: str | None, out: Path | None) -> str:
+    kind = kind or (out.suffix.lower().removeprefix(".") if out else "table")
+    if out and kind not in _FILE_FORMATS:
+        raise InputError(f"cannot tell the format of {out}; end it in .csv, .jsonl or .xlsx, or give such a --format")
+    if kind == "xlsx" and not out:
+        raise InputError("XLSX needs a file: add --out FILE.xlsx")
+    return kind

@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import urljoin
 from xml.sax.saxutils import escape
 
+from stocktake.catalog.exports.cells import NOT_IN_XML
 from stocktake.catalog.exports.options import standard_options
-from stocktake.catalog.exports.selection import Selection, Tally, offers
-from stocktake.catalog.exports.sheets import NOT_IN_XML
+from stocktake.catalog.exports.selection import Selection, Tally, buyables
 from stocktake.catalog.records import Observation
 from stocktake.errors import InputError
-from stocktake.record import Variant
+from stocktake.record import Record, Variant
 
 _REQUIRED = ("title", "link", "image_link", "price", "availability", "description")
 _AVAILABILITY = {
@@ -39,15 +39,24 @@ def write_merchant(selection: Selection, path: Path) -> Tally:
         file.write('<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0">\n<channel>\n')
         file.write(_elements(channel, prefix="") + "\n")
         for _, _, observation in selection:
-            for variant_id, offer in offers(observation.record):
+            for variant_id, offer in buyables(observation.record):
                 item = _item(observation, variant_id, offer)
-                if missing := next((name for name in _REQUIRED if not item[name]), None):
+                if missing := _missing(item, observation.record, offer):
                     tally.left_out[f"no {missing}"] += 1
                 else:
                     file.write(f"<item>{_elements(item)}</item>\n")
                     tally.written += 1
         file.write("</channel>\n</rss>\n")
     return tally
+
+
+def _missing(item: dict[str, Any], record: Record, offer: Variant) -> str | None:
+    """Name what the item lacks for Google to accept it."""
+    if missing := next((name for name in _REQUIRED if not item[name]), None):
+        return missing
+    if offer.url == record.url and offer.price != record.price:
+        return "link to a page that shows its price"
+    return "availability_date" if item["availability"] in {"preorder", "backorder"} else None
 
 
 def _item(observation: Observation, variant_id: str | None, offer: Variant) -> dict[str, Any]:

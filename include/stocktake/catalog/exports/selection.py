@@ -56,23 +56,21 @@ def select(store: Store, sites: Sequence[str] = (), as_of: date | None = None) -
     return Selection(store, chosen)
 
 
-def offers(record: Record) -> list[tuple[str | None, Variant]]:
-    """What can be bought: each variant with its id, or else the product itself.
+def buyables(record: Record) -> list[tuple[str | None, Variant]]:
+    """Return what can be bought: each variant with its id, or else the product itself.
 
-    A price or availability that the page gives only for the product as a whole holds for every variant.
+    Stock that the page gives only for the product as a whole holds for every variant. A price does not, since it may
+    be the lowest of several.
     """
     image = record.images[0] if record.images else None
     whole = Variant({}, record.sku, record.gtin, record.price, record.regular_price, record.currency,
-                    record.availability, image, record.url)  # fmt: skip
+                    record.availability, image, record.url, record.unit_price, record.unit_price_per)  # fmt: skip
     if not record.variants:
         return [(None, whole)]
-    has_prices = any(variant.price is not None for variant in record.variants)
     has_stock = any(variant.availability for variant in record.variants)
     filled = [
         replace(
             variant,
-            price=variant.price if has_prices else whole.price,
-            regular_price=variant.regular_price if has_prices else whole.regular_price,
             currency=variant.currency or whole.currency,
             availability=variant.availability if has_stock else whole.availability,
             image=variant.image or whole.image,

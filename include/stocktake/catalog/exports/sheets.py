@@ -1,28 +1,23 @@
-"""CSV and XLSX: a row for each variant, and no cell that runs as a formula."""
+"""The catalog as CSV and XLSX: a row for each variant."""
 
 from __future__ import annotations
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from decimal import Decimal
+from collections.abc import Iterator
+from datetime import UTC
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from stocktake.catalog.engine import working
-from stocktake.catalog.exports.selection import Product, Selection, Tally, offers
+from stocktake.catalog.exports.cells import write_rows, write_workbook
+from stocktake.catalog.exports.selection import Product, Selection, Tally, buyables
 from stocktake.catalog.records import scan_records
+from stocktake.record import Offer
 
 COLUMNS = ("site", "product_id", "variant_id", "name", "options", "brand", "sku", "gtin", "mpn", "price",
            "regular_price", "currency", "availability", "breadcrumbs", "url", "image", "description", "specs",
            "observed_at", "stale_fields")  # fmt: skip
-SHEET_ROWS = 1_048_576
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-_CELL_CHARACTERS = 32_767
-_FORMULA = re.compile(r"[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]|[\t\r]")
-_WIDTHS = {"name": 44, "options": 24, "breadcrumbs": 28, "url": 40, "description": 40, "specs": 40, "observed_at": 20}
+# These follow the custom fields and give way to their names, so that readers of the columns above are not disturbed.
+LATER_COLUMNS = ("net_price", "unit_price", "unit_price_per", "rating", "review_count", "offers")
 
 
 def write_csv(selection: Selection, path: Path, separator: str = ",") -> Tally:
@@ -31,40 +26,18 @@ def write_csv(selection: Selection, path: Path, separator: str = ",") -> Tally:
         return Tally(write_rows(file, _table(selection), separator) - 1)
 
 
-def write_rows(file: IO[str], rows: Iterable[Sequence[object]], separator: str = ",") -> int:
-    """Write CSV, and count the rows. Text that a spreadsheet would run gets a leading apostrophe."""
-    writer = csv.writer(file, delimiter=separator)
-    count = 0
-    for row in rows:
-        writer.writerow([_csv_cell(value, separator) for value in row])
-        count += 1
-    return count
-
-
 def write_xlsx(selection: Selection, path: Path) -> Tally:
-    from openpyxl import Workbook
-
-    workbook = Workbook(write_only=True)
-    rows = _table(selection)
-    header = next(rows)
-    sheet = _add_sheet(workbook, header)
-    tally = Tally()
-    for row in rows:
-        if tally.written and tally.written % (SHEET_ROWS - 1) == 0:
-            sheet = _add_sheet(workbook, header)
-        sheet.append([_xlsx_cell(sheet, value) for value in row])
-        tally.written += 1
-    workbook.save(path)
-    return tally
+    return Tally(write_workbook(path, _table(selection), "Products"))
 
 
 def _table(selection: Selection) -> Iterator[list[Any]]:
     custom = _custom_fields(selection)
-    yield [*COLUMNS, *(f"custom_{name}" if name in COLUMNS else name for name in custom)]
+    later = (f"page_{name}" if name in custom else name for name in LATER_COLUMNS)
+    yield [*COLUMNS, *(f"custom_{name}" if name in COLUMNS else name for name in custom), *later]
     for product in selection:
         extra = [product.observation.record.custom.get(name) for name in custom]
         for row in _rows(product):
-            yield [*(row[column] for column in COLUMNS), *extra]
+            yield [*(row[column] for column in COLUMNS), *extra, *(row[column] for column in LATER_COLUMNS)]
 
 
 def _custom_fields(selection: Selection) -> list[str]:
@@ -77,7 +50,7 @@ def _custom_fields(selection: Selection) -> list[str]:
 def _rows(product: Product) -> Iterator[dict[str, Any]]:
     observation, record = product.observation, product.observation.record
     shared = {
-        **{name: getattr(record, name) for name in ("name", "brand", "mpn", "description")},
+        **{name: getattr(record, name) for name in ("name", "brand", "mpn", "description", "rating", "review_count")},
         "site": product.site,
         "product_id": observation.product_id,
         "breadcrumbs": " > ".join(record.breadcrumbs),
@@ -85,47 +58,17 @@ def _rows(product: Product) -> Iterator[dict[str, Any]]:
         "observed_at": observation.observed_at.astimezone(UTC).replace(tzinfo=None, microsecond=0),
         "stale_fields": ", ".join(observation.stale_fields),
     }
-    for variant_id, offer in offers(record):
+    for variant_id, offer in buyables(record):
         options = " | ".join(f"{name}: {value or 'any'}" for name, value in offer.options.items())
         own = {name: getattr(offer, name) for name in offer.__slots__}
+        is_as_shown = offer.price == record.price  # The page's other amounts go with the price that it shows.
+        others = [other for other in record.offers if (other.sku == offer.sku if other.sku else is_as_shown)]
+        own["offers"] = " | ".join(map(_offer_text, others))
+        own["net_price"] = record.net_price if is_as_shown else None
         yield {**shared, **own, "variant_id": variant_id, "options": options}
 
 
-def _csv_cell(value: object, separator: str) -> object:
-    if isinstance(value, str) and _FORMULA.match(value):
-        return f"'{value}"
-    if isinstance(value, Decimal):  # Spreadsheets that split at semicolons expect a decimal comma.
-        return format(value, "f").replace(".", "," if separator == ";" else ".")
-    return value
-
-
-def _add_sheet(workbook: Any, header: list[str]) -> Any:
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
-    number = len(workbook.worksheets) + 1
-    sheet = workbook.create_sheet("Products" if number == 1 else f"Products {number}")
-    sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}1"
-    cells = [_xlsx_cell(sheet, name) for name in header]
-    for position, cell in enumerate(cells, 1):
-        cell.font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(position)].width = _WIDTHS.get(cell.value, 16)
-    sheet.append(cells)
-    return sheet
-
-
-def _xlsx_cell(sheet: Any, value: str | Decimal | datetime | None) -> Any:
-    from openpyxl.cell import WriteOnlyCell
-
-    if isinstance(value, str) and value:
-        cell = WriteOnlyCell(sheet, NOT_IN_XML.sub("", value)[:_CELL_CHARACTERS])
-        cell.data_type = "s"  # Or openpyxl makes a formula of "=…" and an error of "#N/A".
-        if _FORMULA.match(value):
-            cell.quotePrefix = True  # It stays text even after someone edits the cell.
-        return cell
-    if isinstance(value, Decimal):
-        cell = WriteOnlyCell(sheet, float(value))
-        cell.number_format = "0.00##"
-        return cell
-    return value or None
+def _offer_text(offer: Offer) -> str:
+    words = [offer.kind, offer.seller, offer.min_quantity and f"from {offer.min_quantity}"]
+    amounts = [offer.price, offer.currency, None if offer.shipping is None else f"shipping {offer.shipping}"]
+    return ": ".join(" ".join(str(part) for part in parts if part is not None) for parts in (words, amounts))

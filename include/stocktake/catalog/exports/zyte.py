@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stocktake.catalog.exports.options import standard_options
-from stocktake.catalog.exports.selection import Selection, Tally, offers
+from stocktake.catalog.exports.selection import Selection, Tally, buyables
 from stocktake.catalog.records import Observation
 from stocktake.record import Record, Variant
 
@@ -47,8 +47,11 @@ def _product(observation: Observation) -> dict[str, Any]:
         images=[{"url": image} for image in record.images],
         breadcrumbs=[{"name": crumb} for crumb in record.breadcrumbs],
         description=record.description,
+        aggregateRating=_present(
+            ratingValue=record.rating, bestRating=record.rating and 5, reviewCount=record.review_count
+        ),
         additionalProperties=_properties(pairs),
-        variants=[_variant(variant) for variant_id, variant in offers(record) if variant_id],
+        variants=[_variant(variant) for variant_id, variant in buyables(record) if variant_id],
         metadata={"dateDownloaded": observation.observed_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")},
     )
 
