@@ -21,7 +21,6 @@ _BREAK = re.compile(r"[|/,;]")
 _BRACKET = re.compile(r"[(（\[【)）\]】]")
 _LABEL_END = re.compile(r"[ .)）]*[:：]")
 _RANGE_MARK = re.compile(r"[\s|]*[-–—~〜～][\s|]*")
-_LINKS = frozenset({"or", "soit", "ou", "bzw", "oder"})
 
 
 def without_net(text: str, amounts: Sequence[Amount]) -> tuple[list[Amount], list[Amount]]:
@@ -63,7 +62,7 @@ def differ_by_tax(one: Amount, other: Amount, before: str, between: str, after: 
 def _only_labels(between: str) -> bool:
     rest = words("net").sub(" ", words("gross").sub(" ", between))
     return not _RANGE_MARK.fullmatch(rest) and all(
-        word.lower() in _LINKS or (words("price").search(word) and not words("now").fullmatch(word))
+        words("either").fullmatch(word) or (words("price").search(word) and not words("now").fullmatch(word))
         for word in re.findall(r"\w+", rest)
     )
 
