@@ -10,7 +10,7 @@ from typing import Any
 
 from lightgbm import Booster
 
-from stocktake.annotate.model import FORMAT, Model, Tree
+from stocktake.model import FORMAT, Model, Tree
 
 _DIGITS = 4
 _LARGEST = 1e30  # LightGBM splits known from unknown at infinity, which JSON cannot hold.

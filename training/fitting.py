@@ -8,7 +8,7 @@ import numpy as np
 from lightgbm import Dataset, train
 from sklearn.linear_model import LogisticRegression
 
-from stocktake.annotate.model import Model
+from stocktake.model import Model
 from training.export import linear_model, trees_of
 
 _LINEAR_SHARE = 0.6

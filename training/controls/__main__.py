@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stocktake.annotate.model import Model
 from stocktake.annotate.pagetype.heading import find_heading
 from stocktake.annotate.pagetype.outline import outline_of
 from stocktake.crawl.clicks.candidates import Control
 from stocktake.crawl.clicks.controls import MODEL_FILE, safe_candidates
 from stocktake.crawl.clicks.features import buy_controls, control_features
 from stocktake.html.document import Document
+from stocktake.model import Model
 from training.controls.generated import MARK, generated_page
 from training.export import save
 from training.fitting import fit, folds_by_site, scores

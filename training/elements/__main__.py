@@ -12,9 +12,9 @@ import numpy as np
 from stocktake.annotate.fields.elements import CLASSES
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.annotate.fields.judge import MODEL_FILE, record_of, weigh
-from stocktake.annotate.model import Model
 from stocktake.browser.render import Renderer
 from stocktake.html.document import Document
+from stocktake.model import Model
 from training.elements.corpus import Source, rendered, sources
 from training.elements.crops import try_crops
 from training.elements.learners import fit_net, fit_trees

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from stocktake.annotate.model import Model
+from stocktake.model import Model
 from training.export import trees_of
 
 _TREES = {"name": 100, "price": 220, "image": 160, "breadcrumb": 80, "description": 120, "specification": 50}

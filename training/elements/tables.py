@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.model import matrix
 from stocktake.html.classes import NAMED_HINTS
+from stocktake.model import matrix
 from training.elements.corpus import Source
 
 FOLDS = 5

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stocktake.annotate.model import Model
 from stocktake.annotate.pagetype.classify import MODEL_FILE, verdict_of
+from stocktake.model import Model
 from training.export import save
 from training.fitting import fit, folds_by_site, scores
 from training.pagetypes.examples import Example, all_examples, without

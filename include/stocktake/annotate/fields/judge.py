@@ -11,10 +11,10 @@ from stocktake.annotate.fields.evidence import Evidence, Finding, evidence_of
 from stocktake.annotate.fields.gallery import find_images
 from stocktake.annotate.fields.money import find_money
 from stocktake.annotate.fields.stock import find_availability
-from stocktake.annotate.model import Model, load_models
 from stocktake.extract.fields import settle
 from stocktake.extract.readers.image import distinct_pictures
 from stocktake.html.document import Document
+from stocktake.model import Model, load_models
 from stocktake.record import Provenance, Record
 from stocktake.text.availability import UNAVAILABLE
 

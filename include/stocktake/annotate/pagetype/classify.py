@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from stocktake.annotate.model import Model, load_models
 from stocktake.annotate.pagetype.features import Features, page_features
 from stocktake.html.document import Document
+from stocktake.model import Model, load_models
 from stocktake.record import PageType
 
 MODEL_FILE = Path(__file__).with_name("model.json")

@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from stocktake.annotate.model import load_models
 from stocktake.annotate.pagetype.heading import find_heading
 from stocktake.annotate.pagetype.outline import Outline, Part, outline_of
 from stocktake.crawl.clicks.candidates import HIDDEN, Control, find_candidates
 from stocktake.crawl.clicks.features import buy_controls, control_features
 from stocktake.extract.variants.names import numbered_name
 from stocktake.html.document import Document
+from stocktake.model import load_models
 
 MODEL_FILE = Path(__file__).with_name("controls.json")
 _OPTION_LIST = re.compile(r"varia|swatch|option")  # A lone button is an option only in a list so named.

@@ -2,8 +2,8 @@ import lightgbm
 import numpy as np
 import pytest
 
-from stocktake.annotate.model import Model, load_models
 from stocktake.errors import StocktakeError
+from stocktake.model import Model, load_models
 from training.export import linear_model, save, trees_of
 
 
