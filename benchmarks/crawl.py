@@ -14,14 +14,15 @@ import time
 from collections import deque
 
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.cluster_stats import Survey
+from stocktake.crawl.discovery.crawler import Crawler
 from stocktake.crawl.discovery.discover import discover
+from stocktake.crawl.discovery.findings import Findings
 from stocktake.crawl.discovery.frontier import Frontier
-from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.links import Position
 from stocktake.crawl.discovery.memory import Memory, UrlSet
+from stocktake.crawl.discovery.page_summary import PageReader
 from stocktake.crawl.discovery.policy import Covering, EpsilonGreedy
-from stocktake.crawl.discovery.scope import Territory
-from stocktake.crawl.discovery.visitor import Visitor
+from stocktake.crawl.discovery.scope import ShopScope
 from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, page_key
@@ -97,23 +98,25 @@ async def compare(homepage, limit):
 
 
 async def fill_frontier(size):
-    """A sitemap's worth of product URLs, three of them fetched, then a whole survey: the costliest state."""
+    """A sitemap's worth of product URLs, three of them fetched, then a whole findings: the costliest state."""
     frontier = Frontier()
     for n in range(size):
         frontier.add(
-            f"https://shop.example/aisle-{n % 500}/stainless-steel-kettle-with-whistle-{n}.html", Place.SITEMAP
+            f"https://shop.example/aisle-{n % 500}/stainless-steel-kettle-with-whistle-{n}.html", Position.SITEMAP
         )
-    visitor = Visitor(Budget(None, None, Progress()), frontier, None, window=1, follows_links=False)
+    crawler = Crawler(Budget(None, None, Progress()), frontier, None, PageReader(), window=1, follows_links=False)
     for n, entry in zip(range(3), frontier.entries.values(), strict=False):
         body = (
             f'<meta property="og:type" content="product"><h1>Kettle {n}</h1><p class="price">$19.90</p>'
             '<form action="/cart"><input name="quantity"><button>Add to cart</button></form>'
         )
-        await visitor.record(entry, Reply(entry.url, entry.url, 200, body=body.encode()))
-    survey = Survey(frontier, Territory(), UrlSet(), UrlSet())
-    Covering(Memory(), samples_only=False).choose(survey)
+        await crawler.record(entry, Reply(entry.url, entry.url, 200, body=body.encode()))
+    findings = Findings(frontier, ShopScope(), UrlSet(), UrlSet())
+    Covering(Memory(), samples_only=False).choose(findings)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{size} URLs, {survey.count} taken for products: peak {peak:.0f} MiB, {time.process_time():.0f} CPU seconds")
+    print(
+        f"{size} URLs, {findings.count} taken for products: peak {peak:.0f} MiB, {time.process_time():.0f} CPU seconds"
+    )
 
 
 def main():

@@ -17,7 +17,7 @@ class Answer:
     body: bytes | str = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
-    fault: str | None = None  # reset, truncate, unframed, or unframed-truncate
+    fault: str | None = None  # reset, drip, truncate, unframed, or unframed-truncate
 
 
 @dataclass
@@ -116,6 +116,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         with suppress(OSError):
+            while fault == "drip" and body:
+                self.wfile.write(body[:1])
+                body = body[1:]
+                time.sleep(0.02)
             self.wfile.write(body[: len(body) // 2] if "truncate" in fault else body)
 
     def log_message(self, *_):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from stocktake.crawl.discovery.policy import EpsilonGreedy
-from stocktake.crawl.discovery.scope import Territory
+from stocktake.crawl.discovery.scope import ShopScope
 from stocktake.errors import StocktakeError
 from tests.crawl.discovery.simulated import Shop
 
@@ -101,7 +101,7 @@ def test_the_id_is_the_part_of_the_url_that_identifies(shape, product_id):
     ] == product_id
 
 
-def test_canonical_urls_are_fetched_in_place_of_prefixed_ones():
+def test_canonical_urls_are_fetched_in_position_of_prefixed_ones():
     shop = Shop(size=60, listed_as="/category/{category}/product/{slug}", canonical="own")
     found = shop.discover()
     assert {product.url for product in found.products} == set(map(shop.url, shop.items))
@@ -162,7 +162,7 @@ def test_epsilon_greedy_finds_the_products_too():
 )
 def test_the_crawl_keeps_to_the_homepages_language(links, left_out):
     origin = "https://shop.example"
-    territory = Territory(origin + "/")
-    territory.leave_out(origin + "/", [], [origin + link for link in links])
+    scope = ShopScope(origin + "/")
+    scope.leave_out(origin + "/", [], [origin + link for link in links])
     paths = ["/de/x", "/en/x", "/fr-ca/x", "/it/x", "/x"]
-    assert [path for path in paths if not territory.holds(origin + path)] == left_out
+    assert [path for path in paths if not scope.holds(origin + path)] == left_out

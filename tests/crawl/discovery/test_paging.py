@@ -1,6 +1,6 @@
 import pytest
 
-from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.links import Position, find_links
 from stocktake.crawl.discovery.paging import find_paging
 from stocktake.html.document import Document
 
@@ -45,10 +45,10 @@ def test_where_links_stand():
         f'<li><a href="/p{n}"><img src="i.jpg"></a><a href="/brand{n}">Acme</a> 12,50 €</li>' for n in range(6)
     )
     html = f'<nav><a href="/sale">Under €20</a></nav><ul>{cards}</ul><div><a href="/wool"><img src="w.jpg"></a></div>'
-    places = {url.rpartition("/")[2]: link.place for url, link in find_links(page(html)).items()}
-    assert [places[name] for name in ("sale", "p0", "brand0", "wool")] == [
-        Place.MENU,
-        Place.CARD,
-        Place.TEXT,
-        Place.TILE,
+    positions = {url.rpartition("/")[2]: link.position for url, link in find_links(page(html)).items()}
+    assert [positions[name] for name in ("sale", "p0", "brand0", "wool")] == [
+        Position.MENU,
+        Position.CARD,
+        Position.TEXT,
+        Position.TILE,
     ]

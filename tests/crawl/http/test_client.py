@@ -47,6 +47,8 @@ def text(body):
         ("User-agent: stocktake\nDisallow: /a\nUser-agent: x\nDisallow: /c\nUser-agent: stocktake\nDisallow: /b", ""),
         ("User-agent: *\nDisallow: /a\nAllow: /a\nSitemap: /map.xml\nDisallow: /%62", "a"),
         ("User-agent: *\nDisallow: /A", "ab"),
+        ("User-agent: Stocktake\nCrawl-delay: 0\nUser-agent: x\nDisallow: /a", "b"),
+        ("User-agent: Stocktake\nDisallow:\nCrawl-delay: 0\nUser-agent: x\nDisallow: /", "ab"),
         (Answer("", 403), "ab"),
         (redirect("/robots.txt"), "ab"),
         (Answer("", 500), ""),
@@ -56,6 +58,27 @@ def test_robots_txt(robots, allowed):
     with Server({"/robots.txt": text(robots) if isinstance(robots, str) else robots, "/a": PAGE, "/b": PAGE}) as server:
         fetch(server.url, "/a", "/b")
     assert server.paths == [f"/{name}" for name in allowed]
+
+
+def test_an_allowed_index_file_does_not_open_its_folder():
+    robots = text("User-agent: *\nAllow: /p/index.html\nUser-agent: x\nAllow: /\nUser-agent: *\nDisallow: /p/")
+    with Server({"/robots.txt": robots}) as server:
+        fetch(server.url, "/p/", "/p/index.html", "/q/")
+    assert server.paths == ["/p/index.html", "/q/"]
+
+
+def test_the_sitemaps_of_another_host_are_read_without_secrets_but_its_pages_are_not_the_shops():
+    async def work():
+        async with Fetcher(server.url, Crawl(headers={"X-Key": "${KEY}"}), SECRETS) as fetcher:
+            before = await fetcher.get(other.url + "/child.xml")
+            await fetcher.sitemaps()
+            return before, await fetcher.get(other.url + "/child.xml"), fetcher.allows(other.url + "/a")
+
+    with Server({"/child.xml": "<urlset/>"}) as other, Server() as server:
+        server.routes["/robots.txt"] = text(f"Sitemap: {other.url}/index.xml")
+        before, after, allowed = asyncio.run(work())
+    assert (before.outcome, after.outcome, allowed) == ("disallowed", "ok", False)
+    assert "top-secret" not in repr(other.seen)
 
 
 def test_an_unreachable_robots_txt_is_a_failure_not_a_refusal():
@@ -94,6 +117,12 @@ def test_retry_after_pauses_the_whole_host():
     with Server({"/a": [Answer("", 429, {"Retry-After": "1"}), PAGE], "/b": PAGE}) as server:
         assert outcomes(fetch(server.url, "/a", "/b", together=True, concurrency=1)) == ["ok", "ok"]
     assert all(request.at - server.seen[1].at >= 1 for request in server.seen[2:])
+
+
+def test_shopifys_refusal_is_a_block_that_pauses_the_host():
+    with Server({"/a": Answer("", 430, {"Retry-After": "1"}), "/b": PAGE}) as server:
+        assert outcomes(fetch(server.url, "/a", "/b")) == ["blocked", "ok"]
+    assert server.paths == ["/a", "/b"] and server.seen[2].at - server.seen[1].at >= 1
 
 
 def test_a_shop_that_asks_for_a_day_is_left_alone():
@@ -162,6 +191,25 @@ def test_only_the_first_pages_cookies_are_kept():
     assert server.seen[-1].headers["cookie"] == "sid=1"
 
 
+@pytest.mark.parametrize(
+    ("cookie", "sent"),
+    [
+        ("a=1", ["a=1", "a=1"]),
+        ('a="x y"; HttpOnly; Partitioned', ['a="x y"', 'a="x y"']),
+        ("a=b/c==|{d}:e%20", ["a=b/c==|{d}:e%20"] * 2),
+        ("a=deleted; Max-Age=0", [None, None]),
+        ("a=deleted; Expires=Thu, 01 Jan 1970 00:00:01 GMT", [None, None]),
+        ("a=1; Path=/admin", [None, "a=1"]),
+        ("a=1; Domain=other.example", [None, None]),
+        ("a=1; Secure", [None, None]),
+    ],
+)
+def test_cookies_keep_their_attributes(cookie, sent):
+    with Server({"/": Answer(PAGE, headers={"Set-Cookie": cookie})}) as server:
+        fetch(server.url, "/", "/a", "/admin/b")
+    assert [request.headers.get("cookie") for request in server.seen[2:]] == sent
+
+
 def test_a_proxy_carries_the_requests():
     with Server() as shop, Server({f"{shop.url}/a": PAGE}) as proxy:
         (reply,) = fetch(shop.url, "/a", proxy=f"http://me:${{KEY}}@127.0.0.1:{proxy.port}")
@@ -193,7 +241,7 @@ def test_limits_refuse_a_page_at_the_first_attempt():
     }
     with Server(routes) as server:
         replies = fetch(server.url, *routes, "/" + "a" * limits.URL_LENGTH, "http://[", "mailto:a@b.example")
-    assert outcomes(replies) == ["refused"] * 7 and server.paths == list(routes)
+    assert outcomes(replies) == [*["refused"] * 3, "not_a_page", *["refused"] * 3] and server.paths == list(routes)
     assert "16 MiB" in replies[0].error and "32 MiB" in replies[2].error
 
 
@@ -202,6 +250,15 @@ def test_a_reply_that_never_ends_times_out(monkeypatch):
     with Server({"/a": Answer("<html>", headers={"Content-Length": 999})}) as server:
         (reply,) = fetch(server.url, "/a")
     assert (reply.outcome, reply.error) == ("failed", "no whole reply within 1 s")
+
+
+@pytest.mark.parametrize("limit", ["DRIP_SECONDS", "REQUEST_SECONDS"])
+def test_a_dripping_page_is_asked_for_once(monkeypatch, limit):
+    monkeypatch.setattr(transport, limit, 1)
+    with Server({"/a": Answer(PAGE * 100, fault="drip")}) as server:
+        replies = fetch(server.url, "/a", "/a", "/a")
+    assert outcomes(replies) == ["refused"] * 3 and server.paths == ["/a"]
+    assert "too slowly" in replies[-1].error
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from stocktake.crawl.urls.normal import name_of, split_url
 _PROOFS = 3  # Pairs of URLs that must have agreed, with none against.
 
 
-class Twins:
+class Aliases:
     def __init__(self, products: Sequence[Product], listed: set[Entry]) -> None:
         self._owners: dict[Identifier, set[Product]] = defaultdict(set)
         self._proofs: Counter[tuple[Hashable, str]] = Counter()  # By form and kind.
@@ -30,22 +30,22 @@ class Twins:
             self._weigh(product)
 
     def sort_out(self, entries: Iterable[Entry]) -> tuple[dict[Entry, Entry | Product], list[Entry]]:
-        """Of unfetched entries: what each twin repeats, and the entries whose fetching would prove or refute twins."""
-        twins: dict[Entry, Entry | Product] = {}
+        """Of unfetched entries: what each alias repeats, and those whose fetching would prove or refute aliases."""
+        aliases: dict[Entry, Entry | Product] = {}
         doubtful: dict[Entry, None] = {}
         first_with: dict[Identifier, Entry] = {}
         for entry in sorted(filter(self._may_repeat, entries), key=lambda entry: len(entry.url)):
             found = {kind: item for kind, item in lookups(entry.url).items() if self._is_open(entry, kind)}
             like = {kind: same for kind, item in found.items() if (same := self._owner(item) or first_with.get(item))}
-            if twin := next((same for kind, same in like.items() if self._repeats(entry, kind, same)), None):
-                twins[entry] = twin
+            if alias := next((same for kind, same in like.items() if self._repeats(entry, kind, same)), None):
+                aliases[entry] = alias
                 continue
             for same in like.values():
                 doubtful.update(dict.fromkeys([same, entry] if isinstance(same, Entry) else [entry]))
             for kind, item in found.items():
                 if kind == item[0]:
                     first_with.setdefault(item, entry)
-        return twins, list(doubtful)
+        return aliases, list(doubtful)
 
     def canonical_of(self, entry: Entry) -> str | None:
         """The URL that the page would call canonical, where its cluster's pages all keep their slug in one folder."""
@@ -117,7 +117,7 @@ def _form(url: str) -> Hashable:
 
 
 def _is_shown(product: Product, listed: set[Entry]) -> bool:
-    return any(page.entry in listed or page.entry.in_shortcut for page in product.pages)
+    return any(page.entry in listed or page.entry.is_indexed for page in product.pages)
 
 
 def _folder(url: str, canonical: str) -> str | None:

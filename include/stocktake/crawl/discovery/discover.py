@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.cluster_stats import Survey
+from stocktake.crawl.discovery.findings import Findings
 from stocktake.crawl.discovery.memory import Memory
+from stocktake.crawl.discovery.page_summary import PageReader
 from stocktake.crawl.discovery.policy import Covering, Policy
 from stocktake.crawl.discovery.result import (
     Discovery,
@@ -37,6 +38,7 @@ async def discover(
     browser: LiveBrowser | None = None,
     progress: Progress = LOGGED,
     policy: Policy | None = None,
+    reader: PageReader | None = None,
 ) -> Discovery:
     """Raises StocktakeError if the homepage, sitemap or list itself cannot be read."""
     progress.start("Finding products")
@@ -45,17 +47,17 @@ async def discover(
         return _from_list(await _read_list(source.urls, budget), settings, budget)
     before = Memory.from_json(memory)
     browser = None if settings.render == "never" else browser
-    search = Search(budget, settings, before, browser, follows_links=bool(source.homepage))
+    search = Search(budget, settings, before, browser, reader or PageReader(), follows_links=bool(source.homepage))
     if source.homepage:
         await search.begin_at_homepage(source.homepage)
     elif source.sitemap:
-        await search.shortcuts.read_sitemaps([source.sitemap])
-        if not search.shortcuts.taken and search.shortcuts.problems:
-            raise StocktakeError(search.shortcuts.problems[0])
+        await search.sitemaps.read_sitemaps([source.sitemap])
+        if not search.sitemaps.taken and search.sitemaps.problems:
+            raise StocktakeError(search.sitemaps.problems[0])
     else:
         raise InputError(f"a {source.kind} source holds its pages already, so there is nothing to discover")
-    survey = await search.run(policy or Covering(before, samples_only=settings.max_pages is not None))
-    return _conclude(search, survey, settings, before, sitemap_only=bool(source.sitemap))
+    findings = await search.run(policy or Covering(before, samples_only=settings.max_pages is not None))
+    return _conclude(search, findings, settings, before, sitemap_only=bool(source.sitemap))
 
 
 async def _read_list(urls: str | tuple[str, ...], budget: Budget) -> UrlList:
@@ -85,38 +87,40 @@ def _from_list(listed: UrlList, settings: Crawl, budget: Budget) -> Discovery:
     return Discovery(products, True, 1.0, "the list was read to its end", budget.spent, notes=notes)
 
 
-def _conclude(search: Search, survey: Survey, settings: Crawl, before: Memory, *, sitemap_only: bool) -> Discovery:
-    found, lost = found_products(survey), lost_listings(survey)
+def _conclude(search: Search, findings: Findings, settings: Crawl, before: Memory, *, sitemap_only: bool) -> Discovery:
+    found, lost = found_products(findings), lost_listings(findings)
     products = name_products(found, settings)
     # Listings make up for a sitemap that cannot be read, where there are any.
-    unread = search.shortcuts.is_partial and (sitemap_only or not any(arm.shown for arm in survey.arms))
-    notes = [f"{problem[0].upper()}{problem[1:]}." for problem in search.shortcuts.problems[:5]]
+    unread = search.sitemaps.is_partial and (sitemap_only or not any(cluster.shown for cluster in findings.clusters))
+    notes = [f"{problem[0].upper()}{problem[1:]}." for problem in search.sitemaps.problems[:5]]
     if lost:
         notes.append(f"Pages that may list products but failed: {len(lost)}, such as {lost[0].url} ({lost[0].error}).")
-    if search.shortcuts.foreign > search.shortcuts.taken:
+    if search.sitemaps.foreign > search.sitemaps.taken:
         notes.append("Most of the sitemap's URLs are on another host or are disallowed; see crawl.hosts.")
-    notes += search.scripted.notes(survey) + _filter_notes(len(found) - len(products))
-    shells = len(search.visitor.shells & survey.pages)
+    notes += search.scripted.notes(findings) + _filter_notes(len(found) - len(products))
+    shells = len(search.crawler.shells & findings.pages)
     return Discovery(
         products=products,
-        complete=search.is_finished and not lost and not unread and not search.scripted.is_partial(survey),
-        estimated_share=None if unread else estimate_share(survey, len(found)),
-        reason=_reason(search, survey, bool(found)),
+        complete=search.is_finished and not lost and not unread and not search.scripted.is_partial(findings),
+        estimated_share=None if unread else estimate_share(findings, len(found)),
+        reason=_reason(search, findings, bool(found)),
         fetches=search.budget.spent,
-        memory=remember(survey, found, before, scripts_tried=search.scripted.was_fruitless).to_json(),
+        memory=remember(findings, found, before, scripts_tried=search.scripted.was_fruitless).to_json(),
         notes=notes,
-        needs_rendering=2 * shells > len(survey.pages),
+        needs_rendering=2 * shells > len(findings.pages),
     )
 
 
-def _reason(search: Search, survey: Survey, found_any: bool) -> str:
-    if search.visitor.is_blocked:
-        return f"the shop turned us away ({search.visitor.blocks[-1].error})"
+def _reason(search: Search, findings: Findings, found_any: bool) -> str:
+    if search.crawler.is_blocked:
+        return f"the shop turned us away ({search.crawler.blocks[-1].error})"
     if not search.is_finished:
         return f"the limit of {search.budget.limit} fetches was reached"
     if not found_any:
         return f"none of the {len(search.frontier.visits)} pages that were fetched is a product page"
-    left = sum(len(arm.pending) + len(arm.series) for arm in survey.arms if not arm.holds_products)
+    left = sum(
+        len(cluster.pending) + len(cluster.pagination) for cluster in findings.clusters if not cluster.holds_products
+    )
     if not left:
         return "no link was left that could lead to another product"
     return f"the {left} links that are left are of kinds that showed no further product"

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
-from stocktake.crawl.discovery.links import Place
-from stocktake.crawl.discovery.page_summary import Facts
+from stocktake.crawl.discovery.links import Position
+from stocktake.crawl.discovery.page_summary import PageFacts
 from stocktake.crawl.urls.identifiers import identifiers, slugs_above
 from stocktake.crawl.urls.languages import in_any_language
 from stocktake.crawl.urls.normal import page_key, split_url
@@ -47,7 +47,7 @@ def group_products(pages: Sequence[Visit], frontier: Frontier, listed: set[Entry
         target = frontier.get(page.canonical) if page.canonical else None
         if target and target.visit in facts and page.name.startswith(facts[target.visit].name + " "):
             leaders[leader(visit)] = leader(target.visit)
-        for whole in () if visit.entry in listed or visit.entry.in_shortcut else _wholes(visit, facts, holders):
+        for whole in () if visit.entry in listed or visit.entry.is_indexed else _wholes(visit, facts, holders):
             leaders[leader(visit)] = leader(whole)
             parts.add(visit)
     copies = dict(_copies(facts))
@@ -89,7 +89,7 @@ def fold_variants(products: list[Product], frontier: Frontier, listed: set[Entry
     return [product for product in products if product not in folded], variants
 
 
-def _wholes(visit: Visit, facts: dict[Visit, Facts], holders: Holders) -> Iterator[Visit]:
+def _wholes(visit: Visit, facts: dict[Visit, PageFacts], holders: Holders) -> Iterator[Visit]:
     """The product of which this page may be only the reviews, or one colour: it shares its name and part of its URL."""
     name = facts[visit].name
     above = [("slug", slug) for slug in slugs_above(visit.url)]
@@ -104,18 +104,18 @@ def _wholes(visit: Visit, facts: dict[Visit, Facts], holders: Holders) -> Iterat
             yield whole
 
 
-def _copies(facts: dict[Visit, Facts]) -> Iterator[tuple[Visit, Visit]]:
+def _copies(facts: dict[Visit, PageFacts]) -> Iterator[tuple[Visit, Visit]]:
     """Pages with a product's name but another form of URL, behind a lesser link on its page or its card."""
     shown: dict[str, list[Visit]] = defaultdict(list)
     for visit, page in facts.items():
-        if visit.entry.place in {Place.TILE, Place.CARD, Place.FEED}:
+        if visit.entry.position in {Position.TILE, Position.CARD, Position.FEED}:
             shown[page.name].append(visit)
     for visit, page in facts.items():
         entry = visit.entry
-        if entry.place not in {Place.TEXT, Place.TILE} or entry.in_shortcut:
+        if entry.position not in {Position.TEXT, Position.TILE} or entry.is_indexed:
             continue
         for other in shown.get(page.name, [])[:_MOST_PARTS]:
-            is_lesser = entry.place < other.entry.place and not _same_form(visit, other)
+            is_lesser = entry.position < other.entry.position and not _same_form(visit, other)
             is_near = is_lesser and (entry.found_on in {other, other.entry.found_on} or other.entry in visit.links)
             if is_near and len({page.sku, facts[other].sku} - {None}) < 2:
                 yield visit, other
@@ -125,11 +125,11 @@ def _copies(facts: dict[Visit, Facts]) -> Iterator[tuple[Visit, Visit]]:
 def _same_form(one: Visit, other: Visit) -> bool:
     """Products of one name, as two colours may be, have like URLs or like pages."""
     return one.entry.pattern == other.entry.pattern or bool(
-        one.facts and other.facts and one.facts.marks == other.facts.marks
+        one.facts and other.facts and one.facts.template == other.facts.template
     )
 
 
-def _signs(visit: Visit, page: Facts, holders: Holders) -> Iterator[Hashable]:
+def _signs(visit: Visit, page: PageFacts, holders: Holders) -> Iterator[Hashable]:
     """Pages that share any of these are one product. Each includes the name, as shops get canonical links wrong."""
     key = page_key(visit.url)
     yield key

@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stocktake.crawl.discovery.links import Place
-from stocktake.crawl.discovery.page_summary import Facts
+from stocktake.crawl.discovery.links import Position
+from stocktake.crawl.discovery.page_summary import PageFacts
 from stocktake.crawl.urls.clusters import UrlClusters
 from stocktake.crawl.urls.identifiers import lookups
 from stocktake.crawl.urls.normal import page_key
@@ -18,14 +18,14 @@ _RECLUSTER = 1.25  # Patterns are worked out again once there are this many time
 @dataclass(slots=True, eq=False)
 class Entry:
     url: str
-    place: Place
+    position: Position
     found_on: Visit | None = None
-    spot: int = 0
+    container: int = 0
     pattern: str = ""
-    series: Series | None = None  # Of a page that a pager led to.
+    pagination: Pagination | None = None  # Of a page that a pager led to.
     visit: Visit | None = None
     shared: frozenset[str] = frozenset()  # The kinds of identifier that another known URL has the same value of.
-    in_shortcut: bool = False  # A sitemap or a feed names it.
+    is_indexed: bool = False  # A sitemap or a feed names it.
 
 
 @dataclass(slots=True, eq=False)
@@ -33,14 +33,14 @@ class Visit:
     entry: Entry
     url: str  # After redirects.
     error: str | None = None  # Set if the page may well exist, but could not be had.
-    facts: Facts | None = None  # None for what is no page.
+    facts: PageFacts | None = None  # None for what is no page.
     links: list[Entry] = field(default_factory=list)
     scripted: bool = False  # It has a control that pages it by script.
     moved: bool = False  # It only sends the reader on.
 
 
 @dataclass(slots=True, eq=False)
-class Series:
+class Pagination:
     """The pages of one listing."""
 
     first: Visit
@@ -50,7 +50,7 @@ class Series:
     fresh: list[list[Entry]] = field(default_factory=list)  # What each of its last pages was the first to show.
 
     def record(self, links: list[Entry]) -> None:
-        fresh = [entry for entry in links if entry.place > Place.FILTER and entry.series is None]
+        fresh = [entry for entry in links if entry.position > Position.FILTER and entry.pagination is None]
         self.fresh = [*self.fresh[-1:], [entry for entry in fresh if entry not in self.shown]]
         self.shown.update(fresh)
 
@@ -67,18 +67,20 @@ class Frontier:
     def get(self, url: str) -> Entry | None:
         return self.entries.get(page_key(url))
 
-    def add(self, url: str, place: Place, found_on: Visit | None = None, spot: int = 0) -> Entry:
+    def add(self, url: str, position: Position, found_on: Visit | None = None, container: int = 0) -> Entry:
         """`url` is normalised."""
         key = page_key(url)
         entry = self.entries.get(key)
         if entry is None:
-            entry = self.entries[key] = Entry(url, place, found_on, spot)
+            entry = self.entries[key] = Entry(url, position, found_on, container)
             self._clusters.add(url)
             self._unclustered.append(entry)
             self._note_identifiers(entry)
         # A fetched page stays in the cluster that it was a sample of, unless it turns out to stand beside a price.
-        elif place > entry.place and (entry.visit is None or (place >= Place.CARD and entry.series is None)):
-            entry.place, entry.spot, entry.series = place, spot, None
+        elif position > entry.position and (
+            entry.visit is None or (position >= Position.CARD and entry.pagination is None)
+        ):
+            entry.position, entry.container, entry.pagination = position, container, None
         return entry
 
     def _note_identifiers(self, entry: Entry) -> None:
@@ -97,7 +99,7 @@ class Frontier:
             due, self._clustered_at = list(self.entries.values()), len(self.entries)
         for entry in due:
             # Filters combine without end, so all those of one kind of page are one cluster.
-            url = entry.url.partition("?")[0] if entry.place == Place.FILTER else entry.url
+            url = entry.url.partition("?")[0] if entry.position == Position.FILTER else entry.url
             entry.pattern = sys.intern(self._clusters.pattern(url))
         self._unclustered = []
 

@@ -1,4 +1,4 @@
-"""A page's links, each with the kind of place in which it stood."""
+"""A page's links, each with the kind of position in which it stood."""
 
 from __future__ import annotations
 
@@ -22,11 +22,14 @@ _CARD_DEPTH = 6
 _FEWEST_IN_A_LIST = 3
 _CARD_TEXT = 1500
 _SCRIPTED_LINK = re.compile(r"""location(?:\.href)?\s*=\s*["']([^"']+)["']\s*(?:;|$)""")
-_LINKS = "//a[@href] | //area[@href] | //frame[@src] | //*[@data-href or @data-product-url or @onclick]"
+# One step and no union, which libxml2 takes quadratic time to merge.
+_LINKS = (
+    "descendant::*[@href and (self::a or self::area) or self::frame or @data-href or @data-product-url or @onclick]"
+)
 
 
-class Place(IntEnum):
-    """A URL that stands in several places counts as standing in the highest."""
+class Position(IntEnum):
+    """A URL that stands in several positions counts as standing in the highest."""
 
     FILTER = 0  # The page's own URL with more parameters.
     SITEMAP = 1
@@ -40,8 +43,8 @@ class Place(IntEnum):
 
 
 class Link(NamedTuple):
-    place: Place
-    spot: int = 0  # A digest of the elements around it, which tells one list on a page from another.
+    position: Position
+    container: int = 0  # A digest of the elements around it, which tells one list on a page from another.
 
 
 def find_links(document: Document) -> dict[str, Link]:
@@ -50,9 +53,9 @@ def find_links(document: Document) -> dict[str, Link]:
     layout = _Layout(document.root, anchors)
     links: dict[str, Link] = {}
     for element, written in anchors:
-        place = layout.place_of(element, written)
-        if (url := _absolute(written, document)) and (url not in links or place > links[url].place):
-            links[url] = Link(place, 0 if place == Place.MENU else _spot_of(element))
+        position = layout.position_of(element, written)
+        if (url := _absolute(written, document)) and (url not in links or position > links[url].position):
+            links[url] = Link(position, 0 if position == Position.MENU else _container_of(element))
     return links
 
 
@@ -60,7 +63,7 @@ def _absolute(link: str, document: Document) -> str | None:
     return link if link.startswith(("https://", "http://")) else document.absolute(link)
 
 
-def _spot_of(anchor: HtmlElement) -> int:
+def _container_of(anchor: HtmlElement) -> int:
     around = islice(anchor.iterancestors(), 3)
     names = " ".join(f"{up.tag!s}.{(up.get('class') or '').strip().partition(' ')[0]}" for up in around)
     return zlib.crc32(re.sub(r"\d", "", names).encode("utf-8", "replace"))
@@ -69,8 +72,12 @@ def _spot_of(anchor: HtmlElement) -> int:
 def _link_of(element: HtmlElement) -> str | None:
     scripted = _SCRIPTED_LINK.search(element.get("onclick") or "")
     for link in (*map(element.get, ("href", "data-href", "data-product-url")), scripted and scripted[1]):
-        if link and not link.lstrip().lower().startswith(("#", "javascript:", "mailto:", "tel:")):
-            return link.partition("#")[0]
+        if link and not link.lstrip().lower().startswith(("javascript:", "mailto:", "tel:")):
+            address, _, fragment = link.strip().partition("#")
+            if fragment.startswith(("/", "!")) and fragment.strip("/!"):  # It may be a hash route.
+                return link
+            if address:
+                return address
     return element.get("src") if element.tag == "frame" else None
 
 
@@ -82,14 +89,14 @@ class _Layout:
             for ancestor in islice(element.iterancestors(), _CARD_DEPTH):
                 if len(self._targets[ancestor]) <= _CARD_LINKS:
                     self._targets[ancestor].add(link)
-        self._items: dict[HtmlElement, Place] = {}
+        self._items: dict[HtmlElement, Position] = {}
         # What holds the page's heading is its body, whatever its class says about menus and sidebars.
         headings = root.xpath("//h1")
         mains = [*root.xpath("//main"), *(headings if len(headings) < 3 else headings[:1])]
         self._body = {element for main in mains for element in (main, *main.iterancestors())}
         self._in_menu = {element: False for element in self._body if element.tag not in _MENU_TAGS}
 
-    def place_of(self, anchor: HtmlElement, link: str) -> Place:
+    def position_of(self, anchor: HtmlElement, link: str) -> Position:
         item = anchor
         for ancestor in islice(anchor.iterancestors(), _CARD_DEPTH):
             if len(self._targets[ancestor]) > _CARD_LINKS or ancestor in self._body or ancestor.tag == "body":
@@ -97,14 +104,14 @@ class _Layout:
             item = ancestor
         if item not in self._items:
             self._items[item] = _kind_of(item)
-        place = self._items[item]
+        position = self._items[item]
         # An item is about the link that holds its picture. One with no such link must be one of a row.
         if link not in self._pictured and (self._targets.get(item, set()) & self._pictured or not _is_in_row(item)):
-            place = Place.TEXT
-        if place == Place.CARD and link not in self._pictured and self._is_in_bare_list(anchor):
-            place = Place.TEXT
-        is_pictured_card = place == Place.CARD and link in self._pictured
-        return Place.MENU if not is_pictured_card and self._is_in_menu(anchor) else place
+            position = Position.TEXT
+        if position == Position.CARD and link not in self._pictured and self._is_in_bare_list(anchor):
+            position = Position.TEXT
+        is_pictured_card = position == Position.CARD and link in self._pictured
+        return Position.MENU if not is_pictured_card and self._is_in_menu(anchor) else position
 
     def _is_in_bare_list(self, anchor: HtmlElement) -> bool:
         """On a page with few links, a whole column of them passes for part of the card in the next column."""
@@ -112,7 +119,7 @@ class _Layout:
             if len(self._targets[ancestor]) >= _FEWEST_IN_A_LIST:
                 if ancestor not in self._items:
                     self._items[ancestor] = _kind_of(ancestor)
-                return len(self._targets[ancestor]) <= _CARD_LINKS and self._items[ancestor] == Place.TEXT
+                return len(self._targets[ancestor]) <= _CARD_LINKS and self._items[ancestor] == Position.TEXT
         return False
 
     def _is_in_menu(self, anchor: HtmlElement) -> bool:
@@ -142,10 +149,10 @@ def _is_in_row(item: HtmlElement) -> bool:
     return False
 
 
-def _kind_of(item: HtmlElement) -> Place:
+def _kind_of(item: HtmlElement) -> Position:
     text = " ".join(" ".join(islice(item.itertext(), 200)).split())
     if len(text) > _CARD_TEXT:
-        return Place.TEXT
+        return Position.TEXT
     if any(amount.sign for amount in find_amounts(text)):
-        return Place.CARD
-    return Place.TILE if item.find(".//img") is not None else Place.TEXT
+        return Position.CARD
+    return Position.TILE if item.find(".//img") is not None else Position.TEXT

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -13,16 +13,20 @@ from lxml.html import HtmlElement
 from stocktake.annotate.pagetype.classify import classify_page
 from stocktake.annotate.pagetype.outline import Outline, Part, content_of
 from stocktake.annotate.pagetype.titles import Titles
-from stocktake.crawl.urls.normal import is_file, normalise, page_key
+from stocktake.crawl.discovery.counts import StatedCount, stated_counts
+from stocktake.crawl.discovery.links import Link, find_links
+from stocktake.crawl.discovery.paging import Paging, find_paging
+from stocktake.crawl.urls.normal import is_file, normalise, page_key, route_of
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.html.document import Document
+from stocktake.html.page import Page
 from stocktake.html.tree import UNSHOWN_TAGS, collapse, text_of
 
 _REFRESH = re.compile(r"""\s*(\d{1,4})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _REFRESH_SECONDS = 10  # A page that waits longer is meant to be read.
 _JSON_SKU = re.compile(r'"sku"\s*:\s*"?([^",}]{1,64})')
 _SHELL_TEXT = 200  # Characters.
-_MOST_MARKS = 4096
+_TEMPLATE_BITS = 4096
 _SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
 _DIGESTED_TEXTS = 8
 _DIGESTED_PICTURES = 3
@@ -30,9 +34,9 @@ _FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class PageFacts:
     probability: float  # That it is a product page, judged alone.
-    marks: int  # A bit for each kind of element in its template.
+    template: int  # A bit for each kind of element in its template.
     name: str
     sku: str | None
     digest: int  # Of the text and the pictures that follow the name.
@@ -42,16 +46,35 @@ class Facts:
     parent: str | None  # The product of which it says that it is a variant.
     has_scripts: bool
     has_pairs: bool  # Of names and values, as on a data sheet.
+    language: str  # As the page declares it, without a region.
+    counts: tuple[StatedCount, ...]  # What it may say of the number of products in its listing.
 
 
-class FactReader:
-    """Reads one site's pages, so that their `marks` can be compared."""
+@dataclass(frozen=True, slots=True)
+class PageSummary:
+    facts: PageFacts | None = None  # None for a page that only redirects.
+    links: dict[str, Link] = field(default_factory=dict)
+    paging: Paging = field(default_factory=Paging)
+    moved_to: str | None = None
+    is_shell: bool = False  # Scripts have yet to write the page.
+
+
+class PageReader:
+    """Summarises one site's pages."""
 
     def __init__(self) -> None:
-        self._bits: dict[str, int] = {}
         self._titles = Titles()
 
-    def read(self, document: Document) -> Facts:
+    def read(self, page: Page, *, expects_product: bool = False) -> PageSummary:
+        """Raises PageError for a page that cannot be parsed."""
+        document = Document(page)
+        if target := refresh_target(document):
+            return PageSummary(moved_to=target)
+        facts = self._facts(document)
+        paging = Paging() if expects_product and facts.probability > 0.5 else find_paging(document)
+        return PageSummary(facts, find_links(document), paging, is_shell=_is_shell(document))
+
+    def _facts(self, document: Document) -> PageFacts:
         root = document.root
         self._titles.note(document)
         found, outline = content_of(document)
@@ -61,9 +84,9 @@ class FactReader:
         pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(outline)
         canonical = _urls(document, root.xpath("//link[@rel='canonical']/@href"))
         probability = classify_page(document).product_probability
-        return Facts(
+        return PageFacts(
             probability=probability,
-            marks=self._marks(document),
+            template=_template(root),
             name=name.casefold()[:200],
             sku=_sku(document),
             digest=zlib.crc32(collapse(" ".join([*texts, *pictures])).encode("utf-8", "replace")),
@@ -73,17 +96,16 @@ class FactReader:
             parent=normalise(parent_url(document) or ""),
             has_scripts=bool(root.xpath(_SCRIPTS)),
             has_pairs=sum(map(_is_pair, outline.parts)) >= _FEWEST_PAIRS,
+            language=re.split("[-_]", root.get("lang") or "")[0].strip().lower(),
+            counts=stated_counts(root),
         )
 
-    def _marks(self, document: Document) -> int:
-        kinds = {(str(element.tag), element.get("class") or "") for element in islice(document.root.iter(), 20_000)}
-        names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
-        marks = 0
-        for name in sorted(names):
-            if name not in self._bits and len(self._bits) < _MOST_MARKS and not re.search(r"\d\d", name):
-                self._bits[name] = 1 << len(self._bits)
-            marks |= self._bits.get(name, 0)
-        return marks
+
+def _template(root: HtmlElement) -> int:
+    kinds = {(str(element.tag), element.get("class") or "") for element in islice(root.iter(), 20_000)}
+    names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
+    digests = (zlib.crc32(name.encode("utf-8", "replace")) for name in names if not re.search(r"\d\d", name))
+    return sum({1 << digest % _TEMPLATE_BITS for digest in digests})
 
 
 def refresh_target(document: Document) -> str | None:
@@ -95,9 +117,10 @@ def refresh_target(document: Document) -> str | None:
     return None
 
 
-def is_shell(document: Document) -> bool:
-    """Whether scripts have yet to write the page."""
+def _is_shell(document: Document) -> bool:
     root = document.root
+    if route_of(document.url or ""):
+        return True
     if root.xpath("boolean(//h1[normalize-space()] or (//a[@href])[3])") or not root.xpath(_SCRIPTS):
         return False
     return len(text_of(root)) < _SHELL_TEXT

@@ -9,7 +9,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from stocktake.crawl.urls.normal import split_url
+from stocktake.crawl.urls.normal import route_of, split_url
 from stocktake.html.document import Document
 from stocktake.html.tree import collapse
 
@@ -41,12 +41,12 @@ _PAGE_IN_URL = re.compile(
 )
 _OFFSET_IN_URL = re.compile(r"[?&](?:p|start|offset|from|skip|limitstart)=\d+", re.IGNORECASE)
 _URL_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "data-next-url", "data-next-page", "hx-get", "value")
-_IN_CALENDAR = "ancestor::table[1][count(.//tr) > 3][.//tr[count(*) = 7]][not(.//table)][not(.//img)]"
+_IS_CALENDAR = "boolean(self::*[count(.//tr) > 3][.//tr[count(*) = 7]][not(.//table)][not(.//img)])"
 _CONTROLS = (
-    "//a | //button | //link[@rel] | //option | //*[@data-next or @data-next-url or @data-next-page or @hx-get"
-    " or @data-page or @onclick or @role='button']"
+    "descendant::*[self::a or self::button or self::option or self::link[@rel] or @data-next or @data-next-url"
+    " or @data-next-page or @hx-get or @data-page or @onclick or @role='button']"
 )
-_FIELDS = "//select[@name] | //button[@name] | //input[@name][@type='radio' or @type='submit']"
+_FIELDS = "descendant::*[@name][self::select or self::button or self::input[@type='radio' or @type='submit']]"
 _PAGE_SIZE = re.compile(r"per|size|limit|on_?page", re.IGNORECASE)
 
 
@@ -111,7 +111,7 @@ def _pages(control: HtmlElement, label: str, number: int | None, url: str | None
     if _MORE.match(label) or _MORE_NAME.search(_names(control)):
         return in_url or control.tag != "a" or url is None
     if number is not None:
-        if control.xpath(_IN_CALENDAR):
+        if pagers.is_in_calendar(control):
             return False
         return in_url or pagers.is_named(control) or (url is not None and pagers.counts_up(control))
     if _NEXT.match(label):
@@ -128,6 +128,13 @@ class _Pagers:
 
     def __init__(self) -> None:
         self._counting: dict[HtmlElement, bool] = {}
+        self._calendars: dict[HtmlElement, bool] = {}
+
+    def is_in_calendar(self, control: HtmlElement) -> bool:
+        table = next(control.iterancestors("table"), None)
+        if table is not None and table not in self._calendars:
+            self._calendars[table] = table.xpath(_IS_CALENDAR)
+        return table is not None and self._calendars[table]
 
     def is_named(self, control: HtmlElement) -> bool:
         around = [control, *islice(control.iterancestors(), 4)]
@@ -149,9 +156,12 @@ class _Pagers:
 def _target(control: HtmlElement, document: Document) -> str | None:
     for name in _URL_ATTRIBUTES:
         link = (control.get(name) or "").strip()
-        usable = link and not link.lower().startswith(("#", "javascript:"))
-        if usable and (name == "href" or link.startswith(("/", "?", "http"))):
-            return (document.absolute(link) or "").partition("#")[0] or None
+        if link and (name == "href" or link.startswith(("/", "?", "http"))):
+            url = document.absolute(link) or ""
+            if route_of(url):
+                return url
+            if not link.lower().startswith(("#", "javascript:")):
+                return url.partition("#")[0] or None
     return None
 
 

@@ -1,4 +1,4 @@
-"""What discovery gives, and how it is drawn from the last survey."""
+"""What discovery gives, and how it is drawn from the last findings."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from stocktake.crawl.discovery.cluster_stats import Arm, Survey
+from stocktake.crawl.discovery.findings import Cluster, Findings
 from stocktake.crawl.discovery.frontier import Visit
-from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.links import Position
 from stocktake.crawl.discovery.memory import Memory, UrlSet
 from stocktake.crawl.urls.identifiers import product_ids
 from stocktake.sites.model import Crawl
@@ -47,68 +47,86 @@ def name_products(variants_by_url: dict[str, tuple[str, ...]], settings: Crawl) 
     ]
 
 
-def found_products(survey: Survey) -> dict[str, tuple[str, ...]]:
+def found_products(findings: Findings) -> dict[str, tuple[str, ...]]:
     """Each product's URL, with those of its variants. A page that failed counts where its cluster holds products."""
-    kept = set(survey.arms)
+    kept = set(findings.clusters)
     found = {
         pages[0].url: tuple(product.variant_urls)
-        for product in survey.products
-        if (pages := [page for page in product.pages if survey.arm_of(page.entry) in kept])
+        for product in findings.products
+        if (pages := [page for page in product.pages if findings.cluster_of(page.entry) in kept])
     }
-    failed = [visit.entry for arm in survey.arms if arm.holds_products for visit in arm.visits if visit.error]
-    twins, _ = survey.twins.sort_out(failed)
-    unfetched = (*survey.presumed, *survey.remembered, *(entry for entry in failed if entry not in twins))
+    failed = [
+        visit.entry
+        for cluster in findings.clusters
+        if cluster.holds_products
+        for visit in cluster.visits
+        if visit.error
+    ]
+    aliases, _ = findings.aliases.sort_out(failed)
+    unfetched = (*findings.presumed, *findings.remembered, *(entry for entry in failed if entry not in aliases))
     return dict(sorted((dict.fromkeys((entry.url for entry in unfetched), ()) | found).items()))
 
 
-def lost_listings(survey: Survey) -> list[Visit]:
+def lost_listings(findings: Findings) -> list[Visit]:
     """Pages that failed, and may have shown products that no other page does."""
-    arms = [arm for arm in survey.arms if not arm.holds_products and (arm.is_needed or arm.hits or _is_unknown(arm))]
-    return [visit for arm in arms for visit in arm.listings if visit.error]
+    clusters = [
+        cluster
+        for cluster in findings.clusters
+        if not cluster.holds_products and (cluster.is_needed or cluster.hits or _is_unknown(cluster))
+    ]
+    return [visit for cluster in clusters for visit in cluster.listings if visit.error]
 
 
-def estimate_share(survey: Survey, found: int) -> float | None:
+def estimate_share(findings: Findings, found: int) -> float | None:
     """Good-Turing: a cluster's unfetched pages hide about as many products each as its last fetched ones added."""
     if not found:
         return None
     missing, read, unread = 0.0, 0, 0
-    for arm in survey.arms:
-        if arm.holds_products or not arm.listings:
+    for cluster in findings.clusters:
+        if cluster.holds_products or not cluster.listings:
             continue
-        unfetched = len(arm.pending) + sum(bool(visit.error) for visit in arm.listings)
-        for series, pending in arm.series.items():
-            if survey.goes_on(series):
-                fetched = len(series.numbers) - len(pending) + 1
-                unfetched += max(len(pending), max(series.numbers.values()) - fetched)
-        recent = arm.listings[-max(20, len(arm.listings) // 2) :]
-        rewarded = sum(visit in arm.rewarded for visit in recent) / len(recent)
-        missing += unfetched * rewarded * arm.owned / max(len(arm.rewarded), 1)
-        missing += len(arm.pending) * arm.hits / max(arm.tried, 1)
-        if arm.shown and arm.place != Place.FILTER:
-            read, unread = read + len(arm.listings), unread + unfetched
+        unfetched = len(cluster.pending) + sum(bool(visit.error) for visit in cluster.listings)
+        for pagination, pending in cluster.pagination.items():
+            if findings.goes_on(pagination):
+                fetched = len(pagination.numbers) - len(pending) + 1
+                unfetched += max(len(pending), max(pagination.numbers.values()) - fetched)
+        recent = cluster.listings[-max(20, len(cluster.listings) // 2) :]
+        rewarded = sum(visit in cluster.rewarded for visit in recent) / len(recent)
+        missing += unfetched * rewarded * cluster.owned / max(len(cluster.rewarded), 1)
+        missing += len(cluster.pending) * cluster.hits / max(cluster.tried, 1)
+        if cluster.shown and cluster.position != Position.FILTER:
+            read, unread = read + len(cluster.listings), unread + unfetched
     missing += 0.5 * unread / max(read, 1)  # Listings that added nothing are no proof: allow them half a product.
     return round(found / (found + missing), 4)
 
 
-def remember(survey: Survey, products: Iterable[str], before: Memory, *, scripts_tried: bool) -> Memory:
+def remember(findings: Findings, products: Iterable[str], before: Memory, *, scripts_tried: bool) -> Memory:
     wanted = set(products)
-    useful = {visit for arm in survey.arms for visit in arm.listings if visit.error or visit in arm.rewarded}
-    useful |= {visit for arm in survey.arms if arm.place != Place.FILTER for visit in arm.showing}
+    useful = {
+        visit for cluster in findings.clusters for visit in cluster.listings if visit.error or visit in cluster.rewarded
+    }
+    useful |= {
+        visit for cluster in findings.clusters if cluster.position != Position.FILTER for visit in cluster.showing
+    }
     idle = (
         entry.url
-        for entry in survey.frontier.entries.values()
-        if entry.url not in wanted and entry.visit not in useful and not _may_return(survey, entry.visit)
+        for entry in findings.frontier.entries.values()
+        if entry.url not in wanted and entry.visit not in useful and not _may_return(findings, entry.visit)
     )
     # One page of each needed cluster is enough to have it found needed again.
-    firsts = (next(visit for visit in arm.listings if visit in arm.rewarded) for arm in survey.arms if arm.owned)
-    listings = [visit.entry.url for visit in firsts if visit.entry.place != Place.START][:_MOST_LISTINGS]
+    firsts = (
+        next(visit for visit in cluster.listings if visit in cluster.rewarded)
+        for cluster in findings.clusters
+        if cluster.owned
+    )
+    listings = [visit.entry.url for visit in firsts if visit.entry.position != Position.START][:_MOST_LISTINGS]
     return Memory(before.night + 1, UrlSet.of(wanted), UrlSet.of(idle), tuple(listings), scripts_tried)
 
 
-def _may_return(survey: Survey, visit: Visit | None) -> bool:
+def _may_return(findings: Findings, visit: Visit | None) -> bool:
     """A product's link that is dead tonight may work tomorrow."""
-    return visit is not None and visit.facts is None and not visit.moved and bool(survey.arm_of(visit.entry).hits)
+    return visit is not None and visit.facts is None and not visit.moved and bool(findings.cluster_of(visit.entry).hits)
 
 
-def _is_unknown(arm: Arm) -> bool:
-    return not arm.tried and arm.place >= Place.TILE
+def _is_unknown(cluster: Cluster) -> bool:
+    return not cluster.tried and cluster.position >= Position.TILE

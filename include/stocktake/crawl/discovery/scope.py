@@ -12,7 +12,7 @@ _FEWEST_OWN_LINKS = 3
 _ALSO_DEPARTMENTS = frozenset({"it", "hr"})  # Taken for languages only beside another.
 
 
-class Territory:
+class ShopScope:
     def __init__(self, homepage: str | None = None) -> None:
         self._folder = _folder(homepage) if homepage else ""
         self._other_folders: set[str] = set()

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from stocktake.browser.chromium import BrowserError
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.cluster_stats import Arm, Survey
+from stocktake.crawl.discovery.crawler import Crawler
+from stocktake.crawl.discovery.findings import Cluster, Findings
 from stocktake.crawl.discovery.frontier import Entry, Visit
-from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.links import Position, find_links
 from stocktake.crawl.discovery.memory import Memory
 from stocktake.crawl.discovery.paging import MORE, MORE_NAME, NEXT
-from stocktake.crawl.discovery.visitor import Visitor
 from stocktake.errors import PageError
 from stocktake.html.document import Document
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from stocktake.crawl.browser import LiveBrowser
 
-_TRIES_PER_ARM = 2  # Of pages that have a control.
+_TRIES_PER_CLUSTER = 2  # Of pages that have a control.
 _BLIND_TRIES = 2  # In all, of pages that have none. Three times as many while no product is known.
 _BLIND_EVERY = 7  # Nights, once such tries have found nothing.
 _BLANK_TURNS = 2  # In a row. One may be a slow script.
@@ -58,8 +58,8 @@ _CLICK = """([more, moreName, next, page]) => {
 
 
 class ScriptedListings:
-    def __init__(self, browser: LiveBrowser | None, visitor: Visitor, budget: Budget, memory: Memory) -> None:
-        self._browser, self._visitor, self._budget = browser, visitor, budget
+    def __init__(self, browser: LiveBrowser | None, crawler: Crawler, budget: Budget, memory: Memory) -> None:
+        self._browser, self._crawler, self._budget = browser, crawler, budget
         self._gains: dict[Visit, list[Entry]] = {}  # What the browser saw on a page that the plain fetch had not.
         self._failures: dict[Visit, str] = {}
         self._rested = memory.scripts_tried and memory.night % _BLIND_EVERY > 0
@@ -70,21 +70,21 @@ class ScriptedListings:
     def was_fruitless(self) -> bool:
         return not self._is_fruitful and (self._rested or bool(self._gains))
 
-    async def expand(self, survey: Survey) -> bool:
+    async def expand(self, findings: Findings) -> bool:
         """Browse the listings that may hide products. False if there was none."""
-        self._is_fruitful = any(self._bore_fruit(visit, survey) for visit in self._gains)
+        self._is_fruitful = any(self._bore_fruit(visit, findings) for visit in self._gains)
         browsed = False
-        for visit in self._due(survey) or self._blind_try(survey) if self._browser else ():
+        for visit in self._due(findings) or self._blind_try(findings) if self._browser else ():
             if self._browser and self._budget.has_room:
                 await self._browse(self._browser, visit)
                 browsed = True
         return browsed
 
-    def is_partial(self, survey: Survey) -> bool:
-        return bool(self._left(survey))
+    def is_partial(self, findings: Findings) -> bool:
+        return bool(self._left(findings))
 
-    def notes(self, survey: Survey) -> list[str]:
-        left = self._left(survey)
+    def notes(self, findings: Findings) -> list[str]:
+        left = self._left(findings)
         if not left:
             return []
         cause = self._failures.get(left[0]) or ("the fetches ran out" if self._browser else self._absence)
@@ -92,37 +92,56 @@ class ScriptedListings:
             f"Listings paged by script that were not read to the end: {len(left)}, such as {left[0].url} ({cause})."
         ]
 
-    def _left(self, survey: Survey) -> list[Visit]:
-        unread = (visit for arm in survey.arms if arm.is_needed for visit in _unpaged(arm, survey) if visit.scripted)
+    def _left(self, findings: Findings) -> list[Visit]:
+        unread = (
+            visit
+            for cluster in findings.clusters
+            if cluster.is_needed
+            for visit in _unpaged(cluster, findings)
+            if visit.scripted
+        )
         return [visit for visit in unread if visit not in self._gains or visit in self._failures]
 
-    def _bore_fruit(self, visit: Visit, survey: Survey) -> bool:
+    def _bore_fruit(self, visit: Visit, findings: Findings) -> bool:
         gained = self._gains[visit]
-        return any(survey.product_at(e) or (e.found_on is visit and survey.arm_of(e).is_needed) for e in gained)
+        return any(findings.product_at(e) or (e.found_on is visit and findings.cluster_of(e).is_needed) for e in gained)
 
-    def _due(self, survey: Survey) -> list[Visit]:
+    def _due(self, findings: Findings) -> list[Visit]:
         due = []
-        for arm in survey.arms:
-            tried = [visit for visit in arm.listings if visit in self._gains]
-            untried = [visit for visit in _unpaged(arm, survey) if visit not in self._gains]
-            fruitful = [visit for visit in tried if self._bore_fruit(visit, survey)]
+        for cluster in findings.clusters:
+            tried = [visit for visit in cluster.listings if visit in self._gains]
+            untried = [visit for visit in _unpaged(cluster, findings) if visit not in self._gains]
+            fruitful = [visit for visit in tried if self._bore_fruit(visit, findings)]
             controlled = [visit for visit in untried if visit.scripted]
-            if fruitful and arm.is_needed:
+            if fruitful and cluster.is_needed:
                 due += controlled if all(visit.scripted for visit in fruitful) else untried
-            elif len(tried) < _TRIES_PER_ARM and (arm.shown or not survey.count):
-                due += sorted(controlled, key=lambda visit: -_shown(visit, survey))[:1]
+            elif len(tried) < _TRIES_PER_CLUSTER and (cluster.shown or not findings.count):
+                due += sorted(controlled, key=lambda visit: -_shown(visit, findings))[:1]
         return due
 
-    def _blind_try(self, survey: Survey) -> list[Visit]:
+    def _blind_try(self, findings: Findings) -> list[Visit]:
         """Endless scrolling shows no control. So on a site with no plain paging, try its fullest listings."""
         tries = sum(not visit.scripted for visit in self._gains)
-        plain = any(visit.entry.series and _shown(visit, survey) for arm in survey.arms for visit in arm.listings)
-        covered = survey.count and not survey.unlisted and not any(arm.owned for arm in survey.arms)
-        if plain or covered or (self._rested and survey.count) or tries >= _BLIND_TRIES * (1 if survey.count else 3):
+        plain = any(
+            visit.entry.pagination and _shown(visit, findings)
+            for cluster in findings.clusters
+            for visit in cluster.listings
+        )
+        covered = findings.count and not findings.unlisted and not any(cluster.owned for cluster in findings.clusters)
+        if (
+            plain
+            or covered
+            or (self._rested and findings.count)
+            or tries >= _BLIND_TRIES * (1 if findings.count else 3)
+        ):
             return []
-        fresh = [arm for arm in survey.arms if not any(visit in self._gains for visit in arm.listings)]
-        pages = [(visit, arm) for arm in fresh for visit in _unpaged(arm, survey)]
-        pages.sort(key=lambda page: (page[1].place == Place.START, -_shown(page[0], survey), -len(page[1].visits)))
+        fresh = [
+            cluster for cluster in findings.clusters if not any(visit in self._gains for visit in cluster.listings)
+        ]
+        pages = [(visit, cluster) for cluster in fresh for visit in _unpaged(cluster, findings)]
+        pages.sort(
+            key=lambda page: (page[1].position == Position.START, -_shown(page[0], findings), -len(page[1].visits))
+        )
         return [visit for visit, _ in pages[:1]]
 
     async def _browse(self, browser: LiveBrowser, visit: Visit) -> None:
@@ -160,26 +179,26 @@ class ScriptedListings:
 
     async def _harvest(self, visit: Visit, tab: Tab) -> bool:
         links = find_links(Document.from_html(await tab.content(), tab.url))
-        gained = [entry for entry in self._visitor.add_links(visit, links) if entry.place != Place.FILTER]
+        gained = [entry for entry in self._crawler.add_links(visit, links) if entry.position != Position.FILTER]
         self._gains[visit] += gained
         return bool(gained)
 
 
-def _unpaged(arm: Arm, survey: Survey) -> list[Visit]:
-    """The arm's pages that have scripts, and no further pages that plain fetches reach."""
-    if arm.holds_products or arm.place == Place.FILTER:
+def _unpaged(cluster: Cluster, findings: Findings) -> list[Visit]:
+    """The cluster's pages that have scripts, and no further pages that plain fetches reach."""
+    if cluster.holds_products or cluster.position == Position.FILTER:
         return []
-    paged = {series.first for series in arm.series}
-    for visit in arm.listings:
-        if (series := visit.entry.series) and series.first not in paged:
-            further = set(visit.links).difference(series.first.links)
-            paged.update([series.first] if any(map(survey.product_at, further)) else [])
+    paged = {pagination.first for pagination in cluster.pagination}
+    for visit in cluster.listings:
+        if (pagination := visit.entry.pagination) and pagination.first not in paged:
+            further = set(visit.links).difference(pagination.first.links)
+            paged.update([pagination.first] if any(map(findings.product_at, further)) else [])
     return [
         visit
-        for visit in arm.visits
-        if visit.facts and visit.facts.has_scripts and visit not in paged and visit not in survey.pages
+        for visit in cluster.visits
+        if visit.facts and visit.facts.has_scripts and visit not in paged and visit not in findings.pages
     ]
 
 
-def _shown(visit: Visit, survey: Survey) -> int:
-    return sum(bool(survey.product_at(entry)) for entry in visit.links)
+def _shown(visit: Visit, findings: Findings) -> int:
+    return sum(bool(findings.product_at(entry)) for entry in visit.links)

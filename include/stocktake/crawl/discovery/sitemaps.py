@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.links import Place
+from stocktake.crawl.discovery.links import Position
 from stocktake.crawl.discovery.sitemap_file import read_sitemap
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, split_url
@@ -23,8 +23,8 @@ _SHOPIFY = re.compile(rb"cdn\.shopify\.com|/cdn/shop/|Shopify\.(?:shop|theme)")
 _WOOCOMMERCE = re.compile(rb"woocommerce", re.IGNORECASE)
 
 
-class Shortcuts:
-    def __init__(self, budget: Budget, add: Callable[[str, Place], bool]) -> None:
+class Sitemaps:
+    def __init__(self, budget: Budget, add: Callable[[str, Position], bool]) -> None:
         """`add` takes a URL, and says whether it is one of the shop's pages."""
         self._budget, self._add = budget, add
         self._asked: set[str] = set()
@@ -81,7 +81,7 @@ class Shortcuts:
             url = entry.url if entry.url.startswith("http") else join_url(reply.url, entry.url) or ""
             if entry.is_sitemap or url.endswith((".xml", ".xml.gz")):
                 children += [url] if normalise(url) else []
-            elif self._add(url, Place.SITEMAP):
+            elif self._add(url, Position.SITEMAP):
                 self.taken += 1
             else:
                 self.foreign += 1
@@ -100,5 +100,5 @@ class Shortcuts:
             if not new:
                 return
             seen.update(new)
-            self.taken += sum(self._add(url, Place.FEED) for url in new)
+            self.taken += sum(self._add(url, Position.FEED) for url in new)
             page += 1

@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-_REFUSALS = {401: "a login is required", 403: "access is forbidden", 407: "the proxy wants a login", 451: "legal block"}
+_REFUSALS = {
+    401: "a login is required",
+    403: "access is forbidden",
+    407: "the proxy wants a login",
+    430: "Shopify's security refusal",
+    451: "legal block",
+}
 _CHALLENGE_BYTES = 48_000
 _CHALLENGE_LINKS = 6  # A shop's page has its navigation; a challenge has next to none.
 _VENDORS = {

@@ -12,6 +12,7 @@ from yarl import URL
 
 from stocktake import limits
 from stocktake.crawl.http.actions import acts
+from stocktake.crawl.http.cookies import Cookies
 from stocktake.crawl.http.credentials import Credentials, parse_cookies
 from stocktake.crawl.http.guard import is_loopback
 from stocktake.crawl.http.pace import DEFAULT_DELAY, LONGEST_WAIT, Pace
@@ -19,6 +20,7 @@ from stocktake.crawl.http.reply import Outcome, Reply
 from stocktake.crawl.http.robots import Robots
 from stocktake.crawl.http.scope import Scope, parse_url
 from stocktake.crawl.http.transport import REDIRECT_STATUSES, Answer, Request, Transport
+from stocktake.crawl.urls.normal import route_of
 from stocktake.sites.model import Crawl
 from stocktake.sites.secrets import Secrets, from_environment
 
@@ -59,8 +61,9 @@ class Fetcher:
         self._robots: dict[tuple[str, str], Robots] = {}
         self._robots_lock = asyncio.Lock()
         self._named_sitemaps: set[str] = set()
+        self._sitemap_hosts: set[str] = set()  # Other hosts on which robots.txt has placed a sitemap.
         # Only the first page's cookies are kept, so that no link, such as `?currency=USD`, can change later pages.
-        self._cookies: dict[str, str] | None = None
+        self._cookies: Cookies | None = None
 
     async def __aenter__(self) -> Fetcher:
         self._transport = Transport(self._credentials, self.scope.trusted, self._resolver)
@@ -82,7 +85,8 @@ class Fetcher:
         """Never raises for one URL: see `Reply.outcome`."""
         validators = {"if-none-match": etag, "if-modified-since": last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isprintable()}
-        return await self._follow(url, _Errand("sitemap" if url in self._named_sitemaps else "page", headers))
+        is_sitemap = url in self._named_sitemaps or (self._sitemap_hosts and _host_of(url) in self._sitemap_hosts)
+        return await self._follow(url, _Errand("sitemap" if is_sitemap else "page", headers))
 
     async def resource(
         self, url: str, *, method: str = "GET", headers: Mapping[str, str] | None = None, body: bytes | None = None
@@ -93,6 +97,9 @@ class Fetcher:
     async def sitemaps(self) -> list[str]:
         named = (await self._robots_for(self.scope.start)).sitemaps
         self._named_sitemaps.update(named)
+        self._sitemap_hosts |= {
+            host for url in named if (host := _host_of(url)) and not self.scope.owns(parse_url(url))
+        }
         return named
 
     def allows(self, url: str) -> bool:
@@ -102,6 +109,9 @@ class Fetcher:
             return False
         if url in self._named_sitemaps:
             return True
+        route, _, query = route_of(url).lstrip("#!/").partition("?")
+        if route and acts(f"/{route}", query):
+            return False
         robots = self._robots.get((target.scheme, target.raw_authority))
         return not self.scope.objection(target) and (robots is None or robots.allows(str(target)))
 
@@ -110,17 +120,27 @@ class Fetcher:
             target = parse_url(url)
         except ValueError as error:
             return Reply(url, url, outcome="refused", error=str(error))
-        current, status, cookies = url.partition("#")[0], None, dict(self._cookies or {})
+        current, status, cookies = url.partition("#")[0], None, self._cookies or Cookies()
+        route = route_of(url)  # It is not sent, but the browser needs it, also after a redirect.
         for _ in range(limits.REDIRECTS + 1):
             if objection := await self._objection(target, errand.purpose):
                 return Reply(current, url, status, outcome=objection[0], error=objection[1])
             answer = await self._send(target, errand, cookies)
             status = answer.status
-            if answer.outcome != "ok" or status not in REDIRECT_STATUSES:
+            is_last = answer.outcome != "ok" or status not in REDIRECT_STATUSES
+            if "set-cookie" in answer.headers and self.scope.owns(target) and not (is_last and self._cookies):
+                cookies = cookies.after(target, answer.headers["set-cookie"].split("\n"))
+            if is_last:
                 if self._cookies is None and errand.purpose == "page" and answer.outcome == "ok":
                     self._cookies = cookies
                 return Reply(
-                    current, url, status, answer.headers, answer.body, outcome=answer.outcome, error=answer.error
+                    current + route,
+                    url,
+                    status,
+                    answer.headers,
+                    answer.body,
+                    outcome=answer.outcome,
+                    error=answer.error,
                 )
             try:
                 previous, target = target, parse_url(answer.headers["location"], target)
@@ -141,19 +161,15 @@ class Fetcher:
             return failure.outcome, f"robots.txt cannot be read, so nothing may be fetched: {failure.error}"
         return None if robots.allows(str(url)) else ("disallowed", "robots.txt disallows it")
 
-    async def _send(self, url: URL, errand: _Errand, cookies: dict[str, str]) -> Answer:
+    async def _send(self, url: URL, errand: _Errand, cookies: Cookies) -> Answer:
         headers = {"accept": _ACCEPT, **errand.headers, "user-agent": self.user_agent, "accept-encoding": _ENCODINGS}
         own = self.scope.owns(url)
         if own:
-            if "cookie" in headers:
-                cookies.update(parse_cookies(headers["cookie"].split(";")))
-            headers |= self._credentials.for_shop(url, cookies)
+            from_browser = parse_cookies(headers.get("cookie", ""))
+            headers |= self._credentials.for_shop(url, cookies.for_url(url) | from_browser)
         spaced = errand.purpose != "resource"
         request = Request(url, headers, errand.method, errand.body, spaced, patient=own or spaced)
-        answer = await self._transport.send(request, self._pace(url))
-        if own and "set-cookie" in answer.headers:
-            cookies.update(parse_cookies(answer.headers["set-cookie"].split("\n")))
-        return answer
+        return await self._transport.send(request, self._pace(url))
 
     def _pace(self, url: URL) -> Pace:
         host = (url.raw_host or "").removeprefix("www.")
@@ -174,6 +190,13 @@ class Fetcher:
                 pace = self._pace(url)
                 pace.delay = max(pace.delay, min(robots.delay, LONGEST_WAIT))
             return robots
+
+
+def _host_of(url: str) -> str | None:
+    try:
+        return parse_url(url).host_port_subcomponent
+    except ValueError:
+        return None
 
 
 def _redirected(errand: _Errand, answer: Answer, same_origin: bool) -> _Errand:

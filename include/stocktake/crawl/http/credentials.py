@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 from yarl import URL
@@ -31,7 +31,7 @@ class Credentials:
         for name in [*self._headers, *self._cookies]:
             if not _HEADER_NAME.fullmatch(name):
                 raise InputError(f"crawl: {name!r} is not a valid name for a header or cookie")
-        self._cookies = parse_cookies(self._headers.pop("cookie", "").split(";")) | self._cookies
+        self._cookies = parse_cookies(self._headers.pop("cookie", "")) | self._cookies
         start = urlsplit(start_url)
         self._needs_tls = start.scheme == "https"
         if start.username:
@@ -84,7 +84,7 @@ class Credentials:
         return proxy
 
 
-def parse_cookies(pairs: Iterable[str]) -> dict[str, str]:
-    """From `name=value` texts. Attributes after a semicolon are dropped."""
-    split = (pair.partition(";")[0].strip().partition("=") for pair in pairs)
+def parse_cookies(header: str) -> dict[str, str]:
+    """The pairs of a request's Cookie header."""
+    split = (pair.strip().partition("=") for pair in header.split(";"))
     return {name: value for name, equals, value in split if name and equals and (name + value).isprintable()}

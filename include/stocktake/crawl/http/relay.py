@@ -142,7 +142,11 @@ class Relay:
             reply = await self._fetcher.resource(request.url, method=request.method, headers=headers, body=body)
         if _is_fault(self._fetcher, reply):
             self.fault = f"{request.url}: {reply.error}"
-        if reply.status is None or 300 <= reply.status < 400 or reply.outcome in {"refused", "disallowed"}:
+        if (
+            reply.status is None
+            or 300 <= reply.status < 400
+            or reply.outcome in {"refused", "disallowed", "not_a_page"}
+        ):
             await route.abort()
         else:
             await _fulfil(route, reply)

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 
 from stocktake.html.page import Page
 
-Outcome = Literal["ok", "unchanged", "gone", "disallowed", "blocked", "refused", "failed"]
+Outcome = Literal["ok", "unchanged", "gone", "disallowed", "blocked", "refused", "not_a_page", "failed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,7 @@ class Reply:
     ok: 2xx. unchanged: 304. gone: 404 or 410.
     disallowed: not asked for, because of robots.txt, the site's hosts, an exclude pattern or a link that acts.
     blocked: the shop turned us away, or sent a challenge. refused: past a limit, or a private address.
-    failed: no usable answer after the retries.
+    not_a_page: a picture, a film or the like, whose body is not read. failed: no usable answer after the retries.
     """
 
     url: str  # After redirects.

@@ -15,6 +15,8 @@ _READ_BYTES = 512 * 1024
 _KEEP_SECONDS = 24 * 3600
 _RETRY_SECONDS = 60
 _AGENT_LINE = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:[ \t]*)([^\s#]+)", re.IGNORECASE | re.MULTILINE)
+_GROUP_LINE = re.compile(r"[ \t]*(?:user[ -]?agent|allow|dis\w*w)\b", re.IGNORECASE)
+_ALLOWED_INDEX = re.compile(r"[ \t]*allow\b[^#]*/index\.html\s*(?:#|$)", re.IGNORECASE)
 
 
 class Robots:
@@ -26,17 +28,24 @@ class Robots:
         self.unreachable = None if answered else reply
         self._expires = time.monotonic() + (_KEEP_SECONDS if answered else _RETRY_SECONDS)
         text = _text(reply.body) if reply.outcome == "ok" else ""
-        self._rules = Protego.parse(text)
-        self._empty = "allow" not in text.lower()
-        self.delay = float(self._rules.crawl_delay(TOKEN) or 0)
-        self.sitemaps = list(dict.fromkeys(filter(None, (_absolute(reply.url, url) for url in self._rules.sitemaps))))
+        # Protego lets any other record, such as Crawl-delay, end a group's user agents. The RFC does not.
+        lines = list(filter(_GROUP_LINE.match, text.split("\n")))
+        self._rules = Protego.parse("\n".join(lines))
+        # It also takes `Allow: /a/index.html` to allow `/a/`.
+        self._folder_rules = Protego.parse(
+            "\n".join("allow:" if _ALLOWED_INDEX.match(line) else line for line in lines)
+        )
+        records = Protego.parse(text)
+        self._empty = not lines
+        self.delay = float(records.crawl_delay(TOKEN) or 0)
+        self.sitemaps = list(dict.fromkeys(filter(None, (_absolute(reply.url, url) for url in records.sitemaps))))
 
     @property
     def is_fresh(self) -> bool:
         return time.monotonic() < self._expires
 
     def allows(self, url: str) -> bool:
-        return self._empty or self._rules.can_fetch(url, TOKEN)
+        return self._empty or (self._folder_rules if url.endswith("/") else self._rules).can_fetch(url, TOKEN)
 
 
 def _text(body: bytes) -> str:

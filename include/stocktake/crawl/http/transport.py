@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import socket
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -21,11 +22,17 @@ from stocktake.crawl.http.pace import LONGEST_WAIT, Pace, retry_after
 from stocktake.crawl.http.reply import Outcome
 
 REQUEST_SECONDS = 60.0  # For a whole reply, however slowly it drips.
+DRIP_SECONDS = 15.0  # A body that has come in many pieces for so long, at less than the rate below, is given up.
+_DRIP_BYTES_PER_SECOND = 1024
+_DRIP_PIECES = 5
+_MOST_TIMEOUTS = 3  # Of one URL, however often it is asked for.
+_THROTTLING_STATUSES = frozenset({429, 430, 503})
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _PASSING, _STUBBORN = 10, 3  # Attempts at a fault that usually passes, and at one that usually stays.
 _PASSING_STATUSES = frozenset({408, 425, 429, 502, 503, 504, *range(520, 525)})
 _NOT_READ = ("image/", "video/", "audio/", "font/", "application/pdf")
 _HEADER_BYTES = 65536
+_TOO_SLOW = "the page comes too slowly, so it is not asked for again"
 
 
 @dataclass(slots=True)
@@ -49,6 +56,10 @@ class Answer:
     maybe_cut: bool = False
 
 
+class _DripError(Exception):
+    """The body keeps coming, but too slowly ever to end."""
+
+
 class Transport:
     def __init__(self, credentials: Credentials, trusted: set[str], resolver: AbstractResolver | None) -> None:
         self.requests = self.bytes_received = 0
@@ -56,6 +67,7 @@ class Transport:
         resolver = resolver or aiohttp.ThreadedResolver()
         self._guard = GuardedResolver(resolver, trusted)
         self._omits_end_tag: set[str | None] = set()
+        self._timeouts: Counter[URL] = Counter()
         self._session = aiohttp.ClientSession(
             # With a proxy, the only name that the connector resolves is the proxy's, which the user chose.
             connector=aiohttp.TCPConnector(
@@ -76,6 +88,8 @@ class Transport:
     async def send(self, request: Request, pace: Pace) -> Answer:
         attempt = 0
         while True:
+            if self._timeouts[request.url] >= _MOST_TIMEOUTS:
+                return Answer("refused", _TOO_SLOW)
             attempt += 1
             answer = await self._paced(request, pace)
             if answer.maybe_cut and attempt > _STUBBORN:
@@ -95,12 +109,12 @@ class Transport:
                 return Answer("failed", f"the shop keeps asking us to wait more than {LONGEST_WAIT:g} s (Retry-After)")
             started = time.monotonic()
             answer = await self._attempt(request)
-            if answer.outcome == "failed" and answer.attempts > 1:
-                wait = retry_after(answer.headers.get("retry-after"))
-                pace.failed(answer.status in {429, 503}, wait)
+            wait, throttled = retry_after(answer.headers.get("retry-after")), answer.status in _THROTTLING_STATUSES
+            if answer.attempts > 1 or (answer.outcome == "blocked" and (throttled or wait)):
+                pace.failed(throttled, wait)
                 if wait and wait > LONGEST_WAIT:
                     answer.error, answer.attempts = f"{answer.error}, and Retry-After asks for {wait:.0f} s", 1
-            elif answer.status:
+            elif answer.status and answer.outcome != "blocked":
                 pace.answered(time.monotonic() - started)
             return answer
         finally:
@@ -112,7 +126,11 @@ class Transport:
             return await self._exchange(request)
         except (PrivateAddressError, TooLargeError) as error:
             return Answer("refused", str(error))
+        except _DripError:
+            self._timeouts[request.url] = _MOST_TIMEOUTS
+            return Answer("refused", _TOO_SLOW)
         except TimeoutError:
+            self._timeouts[request.url] += 1
             return Answer("failed", f"no whole reply within {REQUEST_SECONDS:g} s", attempts=2)
         except aiohttp.ClientHttpProxyError as error:
             return Answer("failed", f"the proxy answered HTTP {error.status}", attempts=_STUBBORN)
@@ -153,7 +171,7 @@ class Transport:
             self.bytes_received += 17 + sum(len(name) + len(value) + 4 for name, value in response.raw_headers)
             content_type = headers.get("content-type", "").lower()
             if response.status == 200 and content_type.startswith(_NOT_READ):
-                return Answer("refused", f"not a page but {content_type}", response.status, headers)
+                return Answer("not_a_page", f"not a page but {content_type}", response.status, headers)
             stored, decoded = _size_limits(request.url, content_type)
             body = await self._read(response, stored)
         body = self._credentials.scrub(decode_content(body, headers.get("content-encoding"), decoded))
@@ -164,13 +182,22 @@ class Transport:
     async def _read(self, response: aiohttp.ClientResponse, limit: int) -> bytes:
         if (response.content_length or 0) > limit:
             raise TooLargeError(limit)
-        chunks, size = [], 0
-        while chunk := await response.content.readany():
-            chunks.append(chunk)
-            size += len(chunk)
-            self.bytes_received += len(chunk)
-            if size > limit:
-                raise TooLargeError(limit)
+        chunks: list[bytes] = []
+        size, started, seconds = 0, time.monotonic(), 0.0
+        try:
+            while chunk := await response.content.readany():
+                chunks.append(chunk)
+                size += len(chunk)
+                self.bytes_received += len(chunk)
+                if size > limit:
+                    raise TooLargeError(limit)
+                seconds = time.monotonic() - started
+                if len(chunks) > _DRIP_PIECES and seconds > max(DRIP_SECONDS, size / _DRIP_BYTES_PER_SECOND):
+                    raise _DripError
+        except TimeoutError:
+            if len(chunks) > _DRIP_PIECES and time.monotonic() - started - seconds < DRIP_SECONDS:  # No stall.
+                raise _DripError from None
+            raise
         return b"".join(chunks)
 
 

@@ -48,7 +48,7 @@ async def visit_variant_pages(
             found = await visit(url)
             if found.capture and key_of(found.url) != key_of(row.address):
                 row.variant_pages[url] = found.capture
-            elif found.outcome in {"failed", "blocked", "refused"}:
+            elif found.outcome in {"failed", "blocked", "refused", "not_a_page"}:
                 failed += 1
                 row.variant_pages |= {url: earlier[url]} if url in earlier else {}
         ledger.save(product)

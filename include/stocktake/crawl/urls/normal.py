@@ -20,6 +20,8 @@ _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 _KEPT = "%/:@!$&'()*+,;=?[]"
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$", re.IGNORECASE)
+# `#/lamps` and `#!lamps` name pages of a script application. After any other path they only choose a size or a tab.
+_ROUTE = re.compile(r"[^?#]*(?:/|/index\.html?)(#(?:!/?|/)[^/#][^#]*)")
 _ALREADY_NORMAL = re.compile(
     r"https?://[a-z0-9.-]+(?::(?!443/)(?:[1-9]\d{2,3}|[1-5]\d{4}))?(?:/(?!\.)[\w.~,-]*)+", re.ASCII
 )
@@ -62,7 +64,7 @@ def split_url(url: str) -> UrlParts:
 
 
 def normalise(url: str, inert: Collection[str] = ()) -> str | None:
-    """The URL without its fragment, tracking, sessions and `inert` parameters. None if it is no web address."""
+    """The URL without tracking, sessions, `inert` parameters or a fragment that is no route. None if it is no URL."""
     if len(url) > limits.URL_LENGTH:
         return None
     if _ALREADY_NORMAL.fullmatch(url):
@@ -82,7 +84,15 @@ def normalise(url: str, inert: Collection[str] = ()) -> str | None:
     pairs = [pair for pair in _escaped(parts.query).split("&") if pair] if parts.query else []
     kept = [pair for pair in pairs if name_of(pair) not in inert and not _TRACKING.fullmatch(name_of(pair))]
     normal = UrlParts(f"{parts.scheme}://{host}", path, tuple(dict.fromkeys(kept))).url
+    if route := route_of(url):
+        normal += "#" + _escaped(route[1:])
     return normal if len(normal) <= limits.URL_LENGTH else None
+
+
+def route_of(url: str) -> str:
+    """The fragment with its `#`, if it is a hash route."""
+    found = _ROUTE.fullmatch(url.strip()) if "#" in url else None
+    return found[1] if found else ""
 
 
 def page_key(url: str) -> str:

@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode
 
 from stocktake.browser.chromium import BrowserError
 from stocktake.browser.render import Renderer, Stylesheets
-from stocktake.crawl.discovery.links import Place, find_links
+from stocktake.crawl.discovery.links import Position, find_links
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
@@ -48,11 +48,11 @@ class SharedRenderer(Renderer):
             return super().snapshot(document, stylesheets, screenshot)
 
 
-_LINK_TYPES: dict[Place, frozenset[str]] = {
-    Place.CARD: frozenset(),
-    Place.PAGER: frozenset({SC.Page.value}),
-    Place.TILE: frozenset(),
-    Place.MENU: frozenset({SC.Index.value}),
+_LINK_TYPES: dict[Position, frozenset[str]] = {
+    Position.CARD: frozenset(),
+    Position.PAGER: frozenset({SC.Page.value}),
+    Position.TILE: frozenset(),
+    Position.MENU: frozenset({SC.Index.value}),
 }
 
 
@@ -165,7 +165,7 @@ def _links_towards_products(document: Document) -> Iterator[Link]:
     found = find_links(document)
     for place, types in _LINK_TYPES.items():
         for url, where in found.items():
-            if where.place == place and (resource := link(url)):
+            if where.position == place and (resource := link(url)):
                 yield Link(resource, types)
 
 

@@ -26,7 +26,7 @@ MOST_PAGES = 200
 MOST_DEPTH = 5
 SCRAPE_SECONDS = 300
 
-_STATUS_OF_OUTCOME = {"disallowed": 403, "refused": 403, "gone": 404, "unreadable": 422}
+_STATUS_OF_OUTCOME = {"disallowed": 403, "refused": 403, "gone": 404, "unreadable": 422, "not_a_page": 422}
 _ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {"description": "The data", "content": {syntax.media_types[0]: {} for syntax in formats.ALL}},
     400: {"description": "A parameter is wrong"},
@@ -179,8 +179,7 @@ async def _harvest(service: Service, scrape: Scrape, start: Page | list[str]) ->
         raise HTTPException(504, f"no result within {SCRAPE_SECONDS} seconds; ask for fewer pages") from None
     if all(visit.outcome != "ok" for visit in harvest.visits):
         first = harvest.visits[0]
-        is_no_page = (first.error or "").startswith("not a page")
-        status = 422 if is_no_page else _STATUS_OF_OUTCOME.get(first.outcome, 502)
+        status = _STATUS_OF_OUTCOME.get(first.outcome, 502)
         raise HTTPException(status, f"{first.url or 'the page'}: {first.error}")
     return harvest
 

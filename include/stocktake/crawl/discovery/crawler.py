@@ -10,31 +10,37 @@ from typing import TYPE_CHECKING
 
 from stocktake.annotate.pagetype.classify import is_side_page
 from stocktake.crawl.discovery.budget import Budget
-from stocktake.crawl.discovery.frontier import Entry, Frontier, Series, Visit
-from stocktake.crawl.discovery.links import Link, Place, find_links
-from stocktake.crawl.discovery.page_summary import FactReader, is_shell, refresh_target
-from stocktake.crawl.discovery.paging import Paging, find_paging, page_number, with_page
+from stocktake.crawl.discovery.frontier import Entry, Frontier, Pagination, Visit
+from stocktake.crawl.discovery.links import Link, Position
+from stocktake.crawl.discovery.page_summary import PageReader, PageSummary
+from stocktake.crawl.discovery.paging import Paging, page_number, with_page
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.identifiers import session_parameters
 from stocktake.crawl.urls.languages import is_switch
-from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, split_url
+from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, route_of, split_url
 from stocktake.errors import PageError
-from stocktake.html.document import Document
 
 if TYPE_CHECKING:
     from stocktake.crawl.browser import LiveBrowser
 
 _CACHED_LINKS = 50_000
+_PRODUCT_POSITIONS = frozenset({Position.CARD, Position.FEED})
 _BLOCKS = 20  # Refusals in a row after which the shop is left in peace.
 
 
-class Visitor:
+class Crawler:
     def __init__(
-        self, budget: Budget, frontier: Frontier, browser: LiveBrowser | None, *, window: int, follows_links: bool
+        self,
+        budget: Budget,
+        frontier: Frontier,
+        browser: LiveBrowser | None,
+        reader: PageReader,
+        *,
+        window: int,
+        follows_links: bool,
     ) -> None:
-        self._budget, self._frontier, self._browser = budget, frontier, browser
+        self._budget, self._frontier, self._browser, self._reader = budget, frontier, browser, reader
         self._window, self._follows_links = window, follows_links
-        self._facts = FactReader()
         self._inert: set[str] = set()
         self._admitted: dict[str, str | None] = {}
         self.shells: set[Visit] = set()  # Pages that are empty until their scripts have run.
@@ -70,7 +76,7 @@ class Visitor:
             visit.error = reply.error or reply.outcome
         elif reply.outcome == "ok" and "html" in reply.headers.get("content-type", "html").lower():
             try:
-                self._read(visit, await self._document(visit, reply))
+                self._read(visit, await self._summary(visit, reply))
             except PageError as error:
                 visit.error = str(error)
         return visit
@@ -91,46 +97,56 @@ class Visitor:
         passed = set(map(self.admit, skipped))
         filters = _Filters(visit)
         added = []
-        for link, (place, spot) in links.items():
+        for link, (position, container) in links.items():
+            link = link if "#" not in link or self._follows_route(visit, link) else link.partition("#")[0]
             if (url := self.admit(link)) and url not in passed and not filters.only_switches(url):
-                entry = self._frontier.add(url, Place.FILTER if filters.holds(url, place) else place, visit, spot)
+                entry = self._frontier.add(
+                    url, Position.FILTER if filters.holds(url, position) else position, visit, container
+                )
                 if entry not in known and entry.visit is not visit:
                     known.add(entry)
                     added.append(entry)
         visit.links += added
         return added
 
-    async def _document(self, visit: Visit, reply: Reply) -> Document:
-        document = Document(reply.page())
-        if not is_shell(document):
-            return document
+    async def _summary(self, visit: Visit, reply: Reply) -> PageSummary:
+        expects_product = visit.entry.position in _PRODUCT_POSITIONS
+        summary = self._reader.read(reply.page(), expects_product=expects_product)
+        if not summary.is_shell:
+            return summary
         self.shells.add(visit)
         if self._browser is None or not self._budget.has_room:
-            return document
+            return summary
         self._budget.spend()
         rendered = await self._browser.rendered(reply.url)
         if rendered.outcome != "ok":
             raise PageError(rendered.error or "the page could not be rendered")
-        return Document(rendered.page())
+        return self._reader.read(rendered.page(), expects_product=expects_product)
 
-    def _read(self, visit: Visit, document: Document) -> None:
-        if target := refresh_target(document):
+    def _read(self, visit: Visit, summary: PageSummary) -> None:
+        entry = visit.entry
+        if summary.moved_to:
             visit.moved = True
-            self.add_links(visit, {target: Link(min(visit.entry.place, Place.FEED), visit.entry.spot)})
+            self.add_links(visit, {summary.moved_to: Link(min(entry.position, Position.FEED), entry.container)})
             return
-        links = find_links(document) if self._follows_links else {}
+        links = summary.links if self._follows_links else {}
         self._learn_sessions(visit, links)
-        if (arrival := self._frontier.add(visit.url, Place.FILTER, visit)).visit is None:
+        if (arrival := self._frontier.add(visit.url, Position.FILTER, visit)).visit is None:
             arrival.visit = visit
-        visit.facts = self._facts.read(document)
+        visit.facts = summary.facts
         if not self._follows_links:
             return
-        is_product = visit.facts.probability > 0.5 and visit.entry.place in {Place.CARD, Place.FEED}
-        paging = Paging() if is_product else find_paging(document)
+        is_product = _looks_like_a_product(visit) and entry.position in _PRODUCT_POSITIONS
+        paging = Paging() if is_product else summary.paging
         self.add_links(visit, links, skipped=[*paging.onward, *paging.back])
         self._add_pages(visit, paging)
         if is_product:  # Menus on a million product pages would fill the memory.
-            visit.links = [entry for entry in visit.links if entry.place != Place.MENU]
+            visit.links = [link for link in visit.links if link.position != Position.MENU]
+
+    def _follows_route(self, visit: Visit, link: str) -> bool:
+        """A hash route counts within its own application. On a plain product page it only opens a tab."""
+        is_own = page_key(link.partition("#")[0]) == page_key(visit.url.partition("#")[0])
+        return is_own and bool(route_of(link)) and (visit in self.shells or not _looks_like_a_product(visit))
 
     def _learn_sessions(self, visit: Visit, links: Iterable[str]) -> None:
         origin = split_url(visit.url).origin
@@ -145,17 +161,21 @@ class Visitor:
         visit.scripted = paging.scripted
         if not onward and (guess := _guess_next(visit.url, paging)) and self.admit(guess):
             onward = {guess: page_number(guess)}
-        series = visit.entry.series
-        if series is None and (onward or back):
-            series = Series(visit, began_midway=page_number(visit.url) > 1 or (bool(back) and not onward))
-        if series is None:
+        pagination = visit.entry.pagination
+        if pagination is None and (onward or back):
+            pagination = Pagination(visit, began_midway=page_number(visit.url) > 1 or (bool(back) and not onward))
+        if pagination is None:
             return
-        series.record(visit.links)
-        for url, number in (dict.fromkeys(back if series.began_midway else (), 1) | onward).items():
-            entry = self._frontier.add(url, Place.FILTER, visit)
-            if entry.visit is None and entry.place < Place.PAGER:
-                entry.place, entry.series = Place.PAGER, series
-                series.numbers[entry] = number or len(series.numbers) + 2
+        pagination.record(visit.links)
+        for url, number in (dict.fromkeys(back if pagination.began_midway else (), 1) | onward).items():
+            entry = self._frontier.add(url, Position.FILTER, visit)
+            if entry.visit is None and entry.position < Position.PAGER:
+                entry.position, entry.pagination = Position.PAGER, pagination
+                pagination.numbers[entry] = number or len(pagination.numbers) + 2
+
+
+def _looks_like_a_product(visit: Visit) -> bool:
+    return visit.facts is not None and visit.facts.probability > 0.5
 
 
 def _guess_next(url: str, paging: Paging) -> str | None:
@@ -171,14 +191,14 @@ class _Filters:
 
     def __init__(self, visit: Visit) -> None:
         self._path = _path_key(visit.url)
-        self._own_query, self._is_home = set(split_url(visit.url).query), visit.entry.place == Place.START
+        self._own_query, self._is_home = set(split_url(visit.url).query), visit.entry.position == Position.START
         plain = visit
-        while plain.entry.place in {Place.FILTER, Place.PAGER} and (before := plain.entry.found_on):
+        while plain.entry.position in {Position.FILTER, Position.PAGER} and (before := plain.entry.found_on):
             if _path_key(before.url) != self._path:
                 break
-            plain = before.entry.series.first if before.entry.series else before
+            plain = before.entry.pagination.first if before.entry.pagination else before
         self._query = set(split_url(plain.url).query)
-        self._is_start = plain.entry.place == Place.START
+        self._is_start = plain.entry.position == Position.START
 
     def only_switches(self, url: str) -> bool:
         """Whether it is this page in another language or currency. A homepage may offer nothing else."""
@@ -187,13 +207,13 @@ class _Filters:
         added = set(split_url(url).query) - self._own_query
         return bool(added) and all(map(is_switch, added))
 
-    def holds(self, url: str, place: Place) -> bool:
+    def holds(self, url: str, position: Position) -> bool:
         if "?" not in url or _path_key(url) != self._path:
             return False
         query = set(split_url(url).query)
         if self._is_start:  # `/?category=3` is no filter of the homepage.
             return all(re.search("sort|order|limit|view|currency|filter", name_of(pair)) for pair in query)
-        return query > self._query and (place != Place.CARD or not self._query)
+        return query > self._query and (position != Position.CARD or not self._query)
 
 
 def _path_key(url: str) -> str:
