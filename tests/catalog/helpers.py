@@ -28,7 +28,7 @@ def spec(name, value, section=None):
 def product(product_id, price="10.00", *, on=1, seen=True, **fields):
     fields = {"page_type": "product", "name": f"Product {product_id}", "currency": "EUR", **fields}
     record = Record(product_id, f"https://shop.example/{product_id}", price=price and Decimal(price), **fields)
-    return Observation(product_id, record, moment(on), seen, "digest")
+    return Observation(product_id, record, moment(on), seen, "")
 
 
 def failure(product_id, *, on=1):

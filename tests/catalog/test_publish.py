@@ -4,6 +4,7 @@ import pytest
 
 from stocktake.catalog.publish import publish_day, published_days, published_records
 from stocktake.catalog.records import read_observations
+from stocktake.catalog.stale import HELD_WITH_PRICE
 from stocktake.record import Variant
 from stocktake.storage.store import StorageError
 from tests.catalog.helpers import failure, moment, night, product, publish, rows, spec, write
@@ -40,8 +41,8 @@ def test_stale_fields_show_the_last_good_value_and_stay_out_of_history(store):
     stale = ["price", "rating", "specs", "variants"]
     publish(store, 2, [product("a", "999", **bad), product("b", "999", **bad)], stale_fields=stale)
     assert rows(store, "SELECT price, regular_price, currency, custom, stale_fields FROM products ORDER BY url") == [
-        (5, 6, "EUR", {"rating": "4", "tag": "y"}, sorted([*stale, "regular_price"])),
-        (None, None, None, {"tag": "y"}, sorted([*stale, "regular_price"])),
+        (5, 6, "EUR", {"rating": "4", "tag": "y"}, sorted([*stale, *HELD_WITH_PRICE])),
+        (None, None, None, {"tag": "y"}, sorted([*stale, *HELD_WITH_PRICE])),
     ]
     assert rows(store, "SELECT value, price FROM specs, variants") == [("5 g", 5)]
     history = f"SELECT variant_id, price, regular_price, availability FROM price_history WHERE day = '{night(2)}'"
@@ -49,7 +50,7 @@ def test_stale_fields_show_the_last_good_value_and_stay_out_of_history(store):
 
     publish(store, 3, [product(key, "7", on=3, availability="InStock", **good) for key in "ab"])
     changes = "SELECT product_id, change, old_value, new_value FROM latest_changes WHERE variant_id IS NULL"
-    assert rows(store, changes) == [("a", "price", "5.00 EUR", "7.00 EUR")]
+    assert rows(store, f"{changes} AND change <> 'custom'") == [("a", "price", "5.00 EUR", "7.00 EUR")]
 
 
 def test_a_worse_rerun_keeps_what_the_day_already_had(store):

@@ -18,6 +18,7 @@ class Day:
     complete, incomplete: the products as extracted, without and with an error or a stale field. The record.
     filled: the incomplete ones, with their gaps filled from the day before.
     offers, contents, changes: how the day differs from the day before.
+    doubts: what witnesses disputed. reread: pages of the day before, as this day's rules read them.
     known: the features that the knowledge base has and the products lack.
     costs: a price list's private columns, kept apart from the products so that no export reads them.
     """

@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from stocktake.catalog import differences, stale
-from stocktake.catalog.engine import Connection, one, working, write_parquet
+from stocktake.catalog.engine import Connection, one, scan, working, write_parquet
 from stocktake.catalog.enrichment import missing_features_query
 from stocktake.catalog.manifest import Day, new_key, read_days, write_days
-from stocktake.catalog.records import scan_records
+from stocktake.catalog.records import RECORD_COLUMNS, scan_records
 from stocktake.errors import StocktakeError
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.storage.store import Store
@@ -25,11 +25,14 @@ def publish_day(
     stale_fields: Collection[str] = (),
     knowledge: KnowledgeBase | None = None,
     costs_key: str | None = None,
+    marks_key: str | None = None,
+    reread_key: str | None = None,
 ) -> int:
     """Publish or replace a day, whole or not at all, and count its products. The caller holds the site's lock.
 
     The files under `record_keys` are not needed afterwards. `knowledge` feeds the view `missing_features`.
-    The file under `costs_key` becomes part of the day, and feeds the view `costs`.
+    The file under `costs_key` becomes part of the day, and feeds the view `costs`. `marks_key` has each row's marks,
+    and `reread_key` the records that today's rules give for pages of the day before.
     """
     if not record_keys:
         raise StocktakeError(f"{site_name} has no records to publish for {day}")
@@ -41,7 +44,14 @@ def publish_day(
     ordered = [days[key] for key in sorted(days)]
     with working(f"publish {site_name} for {day}") as connection:
         writer = _Writer(connection, store, site_name)
-        writer.record(published, record_keys, stale_fields, replaced)
+        marks = scan(store, [marks_key]) if marks_key else None
+        writer.record(published, record_keys, marks, stale_fields, replaced)
+        if marks:
+            doubts = f"SELECT DATE '{day}' AS day, product_id, unnest(doubts, recursive := true) FROM {marks}"
+            writer.write(published, "doubts", doubts)
+        if reread_key:
+            columns = ", ".join(RECORD_COLUMNS)
+            writer.write(published, "reread", f"SELECT {columns} FROM {scan_records(store, [reread_key])}")
         for position in range(ordered.index(published), len(ordered)):
             changed = writer.derive(ordered[position], ordered[position - 1] if position else None)
             if not changed and ordered[position] is not published:
@@ -68,16 +78,18 @@ class _Writer:
         self._store = store
         self._site = site
 
-    def record(self, day: Day, record_keys: Sequence[str], stale_fields: Collection[str], replaced: Day | None) -> None:
-        records = scan_records(self._store, record_keys, "filename = true, file_row_number = true")
-        rows = stale.extracted_rows(self._connection, records, stale_fields)
-        has_gaps = bool(stale_fields) or one(self._connection, f"SELECT count(error) FROM {records}") > 0
+    def record(
+        self, day: Day, keys: Sequence[str], marks: str | None, stale_fields: Collection[str], replaced: Day | None
+    ) -> None:
+        records = scan_records(self._store, keys, "filename = true, file_row_number = true")
+        rows = stale.extracted_rows(self._connection, records, marks, stale_fields)
+        has_gaps = one(self._connection, f"SELECT count(*) > 0 FROM ({rows}) WHERE NOT ({stale.COMPLETE})")
         if replaced and has_gaps:
             earlier = scan_records(self._store, replaced.keys("complete", "incomplete"))
-            rows = stale.with_same_day(rows, earlier, stale_fields)
-        self._write(day, "complete", f"FROM ({rows}) WHERE {stale.COMPLETE}")
+            rows = stale.with_same_day(self._connection, rows, earlier)
+        self.write(day, "complete", f"FROM ({rows}) WHERE {stale.COMPLETE}")
         if has_gaps:
-            self._write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({stale.COMPLETE})")
+            self.write(day, "incomplete", f"FROM ({rows}) WHERE NOT ({stale.COMPLETE})")
 
     def derive(self, day: Day, day_before: Day | None) -> bool:
         """Remake the files that depend on the day before, and tell whether that changed the day's products."""
@@ -86,20 +98,21 @@ class _Writer:
         if keys := day.keys("incomplete"):
             incomplete, old = scan_records(self._store, keys), self._checksum(day)
             earlier = before or f"(FROM {incomplete} LIMIT 0)"
-            self._write(day, "filled", stale.with_day_before(self._connection, incomplete, earlier))
+            self.write(day, "filled", stale.with_day_before(self._connection, incomplete, earlier))
             changed = old != self._checksum(day)
         now = scan_records(self._store, day.product_keys)
         day.products = one(self._connection, f"SELECT count(*) FROM {now}")
         day.files = {kind: key for kind, key in day.files.items() if kind not in differences.KINDS}
-        for kind, query in differences.difference_queries(self._connection, day.day, now, before).items():
-            self._write(day, kind, query)
+        reread = scan_records(self._store, keys) if (keys := day.keys("reread")) else None
+        for kind, query in differences.difference_queries(self._connection, day.day, now, before, reread).items():
+            self.write(day, kind, query)
         return changed
 
     def compare(self, day: Day, knowledge: KnowledgeBase) -> None:
         products = scan_records(self._store, day.product_keys)
-        self._write(day, "known", missing_features_query(self._connection, products, knowledge))
+        self.write(day, "known", missing_features_query(self._connection, products, knowledge))
 
-    def _write(self, day: Day, kind: str, query: str) -> None:
+    def write(self, day: Day, kind: str, query: str) -> None:
         day.files[kind] = new_key(self._site, day.day, kind)
         if not write_parquet(self._connection, query, self._store, day.files[kind]) and kind != "complete":
             del day.files[kind]

@@ -56,7 +56,12 @@ _RECORD = _struct(
     provenance=pa.map_(_TEXT, pa.struct(_struct(Provenance, confidence=pa.float64()))),
 )
 _SIGHTING = [("product_id", _TEXT), ("observed_at", pa.timestamp("us", "UTC")), ("seen", pa.bool_()), ("digest", _TEXT)]
-SCHEMA = pa.schema([*_SIGHTING, *_RECORD], metadata={"format_version": str(FORMAT_VERSION)})
+_EVIDENCE = ("evidence", _TEXT)
+SCHEMA = pa.schema([*_SIGHTING, *_RECORD, _EVIDENCE], metadata={"format_version": str(FORMAT_VERSION)})
+# A published row has these in the place of its evidence.
+_MARKS = {"stale_fields": "VARCHAR[]", "confirmed_fields": "VARCHAR[]", "confirmed_variants": "MAP(VARCHAR, VARCHAR[])"}
+RECORD_COLUMNS = tuple(name for name, _ in (*_SIGHTING, *_RECORD))
+PUBLISHED_COLUMNS = (*RECORD_COLUMNS, *_MARKS)
 
 
 @dataclass(slots=True)
@@ -67,6 +72,7 @@ class Observation:
     seen: bool  # False: carried from an earlier day without a visit.
     digest: str
     stale_fields: Sequence[str] = ()  # Set by publishing, never by the writer.
+    evidence: str | None = None  # What verification needs of the page, as JSON. It is not published.
 
 
 class RecordWriter:
@@ -93,6 +99,7 @@ class RecordWriter:
         records = [observation.record for observation in self._waiting]
         columns = [_attribute(self._waiting, name, kind) for name, kind in _SIGHTING]
         columns += [_attribute(records, name, kind) for name, kind in _RECORD]
+        columns.append(_attribute(self._waiting, *_EVIDENCE))
         self._file.write_batch(pa.record_batch(columns, schema=SCHEMA))
         self._waiting = []
 
@@ -112,7 +119,7 @@ def read_observations(path: str | Path) -> Iterator[Observation]:
 
 def scan_records(store: Store, keys: Iterable[str], options: str = "") -> str:
     """Return the FROM item that reads files of records, of any format version, with all of today's columns."""
-    types = _column_types()
+    types = _column_types() | _MARKS
     absent = ", ".join(f"NULL::{kind} AS {name}" for name, kind in types.items())
     # A list that an older format lacks is empty, as it would be written today.
     lists = ", ".join(f"coalesce({name}, [])::{kind} AS {name}" for name, kind in types.items() if kind.endswith("[]"))
@@ -148,6 +155,11 @@ def variant_ids(variants: Sequence[Variant]) -> list[str]:
         taken[key] += 1
         ids.append(key if taken[key] == 1 else f"{key} #{taken[key]}")
     return ids
+
+
+def columns_of(owners: list[Any], schema: pa.Schema) -> list[pa.Array]:
+    """The objects' attributes that the schema names, as its columns."""
+    return [_attribute(owners, column.name, column.type) for column in schema]
 
 
 def _attribute(owners: list[Any], name: str, kind: pa.DataType) -> pa.Array:
@@ -192,7 +204,8 @@ def _storable(value: Any) -> Any:
 
 def _observation(row: dict[str, Any]) -> Observation:
     sighting = {name: row.pop(name) for name, _ in _SIGHTING}
-    sighting["stale_fields"] = tuple(row.pop("stale_fields", ()))
+    marks = {name: row.pop(name, None) for name in _MARKS}
+    sighting |= {"stale_fields": tuple(marks["stale_fields"] or ()), "evidence": row.pop("evidence", None)}
     for variant in row["variants"]:
         del variant["variant_id"]
         variant["options"] = dict(variant["options"])

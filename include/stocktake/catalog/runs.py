@@ -33,6 +33,10 @@ class Run:
     repairs: int = 0
     details: dict[str, Any] = field(default_factory=dict)
     run_id: str = ""
+    agreement: float | None = None  # Of the pairs with our own annotation, as F1.
+    shares: dict[str, dict[str, float]] = field(default_factory=dict)  # By field: confirmed, unconfirmed and held.
+    complete: bool | None = None  # None: discovery cannot tell.
+    completeness: float | None = None  # The estimated share of the shop's products that were found.
 
     def to_dict(self) -> dict[str, Any]:
         return json.loads(json.dumps({**asdict(self), "stale_fields": list(self.stale_fields)}, default=str))

@@ -11,7 +11,8 @@ CREATE TABLE products (
     custom MAP(VARCHAR, VARCHAR),
     provenance MAP(VARCHAR, STRUCT(origin VARCHAR, confidence DOUBLE)), stale_fields VARCHAR[],
     day DATE, seen BOOLEAN, observed_at TIMESTAMPTZ, first_day DATE,
-    net_price DECIMAL(18, 4), unit_price DECIMAL(18, 4), unit_price_per VARCHAR, rating DOUBLE, review_count BIGINT);
+    net_price DECIMAL(18, 4), unit_price DECIMAL(18, 4), unit_price_per VARCHAR, rating DOUBLE, review_count BIGINT,
+    confirmed_fields VARCHAR[]);
 
 CREATE TABLE specs (
     site VARCHAR, product_id VARCHAR, section VARCHAR, name VARCHAR, value VARCHAR, canonical_name VARCHAR,
@@ -22,7 +23,7 @@ CREATE TABLE attributes AS FROM specs;
 CREATE TABLE variants (
     site VARCHAR, product_id VARCHAR, variant_id VARCHAR, options MAP(VARCHAR, VARCHAR), sku VARCHAR, gtin VARCHAR,
     price DECIMAL(18, 4), regular_price DECIMAL(18, 4), currency VARCHAR, availability VARCHAR, image VARCHAR,
-    url VARCHAR, ordinal INTEGER, unit_price DECIMAL(18, 4), unit_price_per VARCHAR);
+    url VARCHAR, ordinal INTEGER, unit_price DECIMAL(18, 4), unit_price_per VARCHAR, confirmed_fields VARCHAR[]);
 
 CREATE TABLE offers (
     site VARCHAR, product_id VARCHAR, variant_id VARCHAR, kind VARCHAR, seller VARCHAR, price DECIMAL(18, 4),
@@ -52,6 +53,10 @@ CREATE TABLE internal.contents (
 CREATE TABLE changes (
     site VARCHAR, day DATE, change VARCHAR, product_id VARCHAR, variant_id VARCHAR, name VARCHAR, feature VARCHAR,
     old_value VARCHAR, new_value VARCHAR, old_price DECIMAL(18, 4), new_price DECIMAL(18, 4), currency VARCHAR);
+
+CREATE TABLE doubts (
+    site VARCHAR, product_id VARCHAR, variant_id VARCHAR, day DATE, field VARCHAR, value VARCHAR, witness VARCHAR,
+    witness_value VARCHAR, outcome VARCHAR);
 
 CREATE VIEW latest_changes AS
 SELECT c.* FROM changes c SEMI JOIN (SELECT site, max(day) AS day FROM published_days GROUP BY site) USING (site, day);
@@ -87,7 +92,9 @@ JOIN internal.offers o ON d.day >= o.first_day AND d.day < o.end_day AND o.varia
 CREATE TABLE internal.runs (
     key VARCHAR, site VARCHAR, day DATE, status VARCHAR, rules_version VARCHAR, run_id VARCHAR, started_at TIMESTAMPTZ,
     finished_at TIMESTAMPTZ, reason VARCHAR, products BIGINT, precision DOUBLE, recall DOUBLE, coverage DOUBLE,
-    evidence BIGINT, stale_fields VARCHAR[], repairs INTEGER, details JSON);
+    evidence BIGINT, stale_fields VARCHAR[], repairs INTEGER, details JSON, agreement DOUBLE,
+    shares MAP(VARCHAR, STRUCT(confirmed DOUBLE, unconfirmed DOUBLE, held DOUBLE)), complete BOOLEAN,
+    completeness DOUBLE);
 
 CREATE VIEW runs AS SELECT * EXCLUDE (key) FROM internal.runs ORDER BY site, day, started_at;
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stocktake.catalog.differences import OFFER_ROWS
+from stocktake.catalog.changes import OFFER_ROWS
 from stocktake.catalog.engine import Connection, insert_rows, literal, scan, text_list
 from stocktake.catalog.facets import count_features
 from stocktake.catalog.manifest import Day
@@ -14,7 +14,7 @@ from stocktake.storage.store import Store
 
 _CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)[-1] AS category"
 _END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
-_SITE_TABLES = ("products", "specs", "attributes", "variants", "offers", "published_days", "changes",
+_SITE_TABLES = ("products", "specs", "attributes", "variants", "offers", "published_days", "changes", "doubts",
                 "internal.offers", "internal.contents", "internal.features", "internal.identities",
                 "internal.known", "costs")  # fmt: skip
 
@@ -47,7 +47,8 @@ def update_runs(connection: Connection, store: Store, keys: Sequence[str]) -> No
 def _past(store: Store, days: list[Day]) -> dict[str, str]:
     listed = ", ".join(f"(DATE '{day.day}', {day.products}, {literal(day.rules_version)})" for day in days)
     queries = {"published_days": f"FROM (VALUES {listed}) t(day, products, rules_version)"}
-    keys = {kind: [key for day in days for key in day.keys(kind)] for kind in ("offers", "contents", "changes")}
+    kinds = ("offers", "contents", "changes", "doubts")
+    keys = {kind: [key for day in days for key in day.keys(kind)] for kind in kinds}
     if keys["offers"]:
         queries["internal.offers"] = f"""
             SELECT product_id, first_day, end_day, seen, stale_fields, {OFFER_ROWS}
@@ -55,9 +56,7 @@ def _past(store: Store, days: list[Day]) -> dict[str, str]:
         queries["internal.contents"] = (
             f"SELECT * EXCLUDE (attributes) FROM ({_versions(scan(store, keys['contents']))})"
         )
-    if keys["changes"]:
-        queries["changes"] = f"FROM {scan(store, keys['changes'])}"
-    return queries
+    return queries | {kind: f"FROM {scan(store, keys[kind])}" for kind in ("changes", "doubts") if keys[kind]}
 
 
 def _versions(rows: str) -> str:
@@ -76,14 +75,17 @@ def _present(store: Store, site: str, day: Day) -> dict[str, str]:
             SELECT product_id, url, name, brand, sku, gtin, mpn, price, regular_price, currency, availability,
                 {_CATEGORY}, breadcrumbs, images, description, custom, provenance, stale_fields,
                 DATE '{day.day}' AS day, seen, observed_at, first_day,
-                net_price, unit_price, unit_price_per, rating, review_count
+                net_price, unit_price, unit_price_per, rating, review_count, confirmed_fields
             FROM {rows} LEFT JOIN ({first_days} GROUP BY ALL) USING (product_id)""",
         "specs": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, specs AS pairs FROM {rows})",
         "attributes": f"{pairs} FROM (SELECT product_id, {_CATEGORY}, attributes AS pairs FROM {rows})",
         "variants": f"""
-            SELECT * EXCLUDE (parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency) FROM (
-                SELECT product_id, currency AS parent_currency, generate_subscripts(variants, 1) AS ordinal,
-                    unnest(variants, recursive := true) FROM {rows})""",
+            SELECT v.* EXCLUDE (parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency),
+                coalesce(c.value, []) AS confirmed_fields
+            FROM (SELECT product_id, currency AS parent_currency, generate_subscripts(variants, 1) AS ordinal,
+                    unnest(variants, recursive := true) FROM {rows}) v
+            LEFT JOIN (SELECT product_id, unnest(map_entries(confirmed_variants), max_depth := 2) FROM {rows}) c
+                ON c.product_id = v.product_id AND c.key = v.variant_id""",
         "offers": f"""
             SELECT * EXCLUDE (variants, sku, parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency),
                 [v.variant_id FOR v IN variants IF v.sku = sku][1] AS variant_id
