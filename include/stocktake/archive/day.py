@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from stocktake import limits
 from stocktake.archive.index import Index, Row
 from stocktake.archive.segments import Capture, Location, Segments
+from stocktake.archive.statements import Statement
 from stocktake.errors import PageError
 from stocktake.html.page import Page, PageSet
 from stocktake.storage.store import Store
@@ -25,15 +27,18 @@ _IN_ORDER_STEP = 4  # A reader that skips fewer rows than this is reading in ord
 class Entry:
     product_id: str
     url: str | None
-    digest: str  # Of all that extraction reads: the URL, the page and its variant pages.
-    observed_at: datetime  # When the page was last fetched, or confirmed by a 304.
+    digest: str  # Of all that extraction reads: the URL, the page, its variant pages and its feed entry.
+    observed_at: datetime  # When the page was last fetched, or confirmed by a 304, a listing or a feed.
     seen: bool  # That happened on this day.
     error: str | None  # Why the day's visit failed. The page is then the last good one, if there is any.
     variants_json: str | None
+    refreshed_by: str | None = None  # `listing` or `feed`, if that stood in for a visit.
+    feed_json: str | None = None
 
 
 def row_digest(row: Row) -> str:
     parts = [f"{capture.url} {capture.content_type} {capture.digest}" for capture in row.captures]
+    parts += [row.feed_json] if parts and row.feed_json else []
     text = "\n".join(parts or [row.address, row.error or ""])
     return hashlib.sha1(text.encode("utf-8", "replace"), usedforsecurity=False).hexdigest()
 
@@ -86,7 +91,21 @@ class ArchivedDay(PageSet):
             row = self.row(index)
             observed_at = datetime.fromtimestamp(row.page.observed_at if row.page else row.tried_at, UTC)
             variants = self.saved_variants.get(row.product_id, row.variants_json)
-            yield Entry(row.product_id, _url(row), row_digest(row), observed_at, row.seen, row.error, variants)
+            yield Entry(row.product_id, _url(row), row_digest(row), observed_at, row.seen, row.error, variants,
+                        row.refreshed_by, row.feed_json)  # fmt: skip
+
+    def statements(self) -> Iterator[list[Statement]]:
+        """For each product, in the order of `entries`, what this day's listings and feed said of it."""
+        lines = self.part("statements") if "statements" in self.manifest else repeat((), len(self))
+        return ([Statement.from_json(values) for values in line] for line in lines)
+
+    def listings(self) -> Iterator[Page]:
+        """The listing pages and feed replies from which the statements were read."""
+        return (self._page(Capture.from_json(capture), url) for url, capture in self.part("listings"))
+
+    def part(self, name: str) -> Iterator[Any]:
+        """The lines of one of the day's indexes. There are none if the day's format lacks that index."""
+        return Index(**self.manifest[name]).read(self._store) if name in self.manifest else iter(())
 
     def variant_pages(self, index: int) -> list[Page]:
         """The pages of the product's variants, in shops that give each its own."""

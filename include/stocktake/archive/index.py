@@ -33,6 +33,11 @@ class Row:
     variant_urls: list[str] | None = None  # None: this page was not searched for them.
     variant_pages: dict[str, Capture] = field(default_factory=dict)
     variants_json: str | None = None
+    refreshed_by: str | None = None  # `listing` or `feed`: that showed no change, and the page was not opened.
+    opened_on: int = 0  # The day, as an ordinal, on which the page's body last arrived.
+    listed_as: list[str] | None = None  # Digests of what cards and the feed said when the page was last seen.
+    feed_json: str | None = None  # Its entry in the feed on that day.
+    misses: int = 0  # Nights in a row on which its address answered, but not with its page.
 
     @property
     def captures(self) -> list[Capture]:

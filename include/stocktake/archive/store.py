@@ -18,6 +18,7 @@ from stocktake.storage.store import DamagedFileError, Store
 
 __all__ = ["Archive", "ArchivedDay", "Entry"]
 
+FORMAT_VERSION = 2
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
 
 
@@ -36,7 +37,7 @@ class Archive:
         return self._dated("days")
 
     def day(self, day: date) -> ArchivedDay:
-        manifest = self.store.read_json(self._day_key(day))
+        manifest = self.store.read_json(self._day_key(day), FORMAT_VERSION)
         if manifest is None:
             raise StocktakeError(f"the archive of {self.site_name} has no day {day}")
         try:
@@ -50,36 +51,48 @@ class Archive:
         products: Iterable[Row],
         summary: dict[str, Any],
         *,
+        statements: Iterable[str] | None = None,
+        listings: Iterable[tuple[str, Capture]] = (),
         retired: Iterable[Row] = (),
         other_pages: Iterable[tuple[str, Capture]] = (),
         memory: dict[str, Any] | None = None,
     ) -> None:
-        """Make or replace a day. The last three arguments are what the next night starts from."""
+        """Make or replace a day. `statements` has a JSON list for each product. The last three serve the next night."""
         name, digest, segments = new_name(day), hashlib.sha1(usedforsecurity=False), set[str]()
 
         def product_lines() -> Iterator[str]:
             for row in products:
                 segments.update(capture.location.segment for capture in row.captures)
-                digest.update(to_json([row.product_id, row_digest(row), row.seen, row.error]).encode())
+                digest.update(
+                    to_json([row.product_id, row_digest(row), row.seen, row.error, row.refreshed_by]).encode()
+                )
                 yield row.to_json()
 
-        def other_lines() -> Iterator[str]:
-            for url, capture in other_pages:
+        def statement_lines() -> Iterator[str]:
+            for line in statements or ():
+                digest.update(line.encode())
+                yield line
+
+        def page_lines(pages: Iterable[tuple[str, Capture]]) -> Iterator[str]:
+            for url, capture in pages:
                 segments.add(capture.location.segment)
                 yield to_json([url, capture])
 
         parts: dict[str, Iterable[str]] = {
             "products": product_lines(),
             "retired": (row.to_json() for row in retired),
-            "other_pages": other_lines(),
+            "listings": page_lines(listings),
+            "other_pages": page_lines(other_pages),
             "memory": [to_json(memory)],
         }
+        if statements is not None:
+            parts["statements"] = statement_lines()
         indexes = {
             part: asdict(Index.write(self.store, f"{self.root}/index/{name}.{part}.jsonl.gz", lines))
             for part, lines in parts.items()
         }
         manifest = {"name": name, "digest": digest.hexdigest(), "summary": summary, "segments": sorted(segments)}
-        self.store.write_json(self._day_key(day), manifest | indexes)
+        self.store.write_json(self._day_key(day), manifest | indexes, FORMAT_VERSION)
 
     def save_stylesheets(self, day: date, sheets: Mapping[str, bytes]) -> None:
         """Add to the day's stylesheets."""

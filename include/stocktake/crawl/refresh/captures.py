@@ -13,14 +13,14 @@ from stocktake.archive.index import to_json
 from stocktake.archive.segments import Capture, Location
 from stocktake.archive.store import Archive
 from stocktake.archive.warc import WarcRecord, payload_digest, response_record
+from stocktake.crawl.head import canonical_url
 from stocktake.crawl.http.reply import Outcome
 from stocktake.crawl.refresh.journal import Journal
-from stocktake.crawl.refresh.scan import canonical_url
 from stocktake.errors import PageError
 from stocktake.html.page import Page
 
 # Only these are archived, so no cookie or token ever is.
-_HEADERS = ("content-type", "content-language", "etag", "last-modified", "x-wp-total", "x-wp-totalpages")
+_HEADERS = ("content-type", "content-language", "etag", "last-modified", "x-wp-total", "x-wp-totalpages", "resources")
 _SCHEMA = """
 CREATE TABLE pages (address TEXT PRIMARY KEY, outcome TEXT, capture TEXT, of_product INTEGER DEFAULT 0);
 CREATE TABLE records (digest TEXT PRIMARY KEY, segment TEXT, offset INTEGER, length INTEGER, crc INTEGER) WITHOUT ROWID;

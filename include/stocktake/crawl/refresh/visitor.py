@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from stocktake.archive.segments import Capture
 from stocktake.crawl.browser import LiveBrowser
+from stocktake.crawl.head import refresh_target
 from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.refresh.captures import Pages, Visit
-from stocktake.crawl.refresh.scan import refresh_target
 from stocktake.errors import PageError
 
 _RENDERED = "rendered "  # A rendered page is kept apart from the same URL as it was sent.

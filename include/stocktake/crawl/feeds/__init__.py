@@ -1,0 +1,1 @@
+"""Shop platforms' public product feeds, read as addresses and as data."""
