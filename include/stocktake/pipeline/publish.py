@@ -14,6 +14,7 @@ from stocktake.pipeline.baseline import save_normal
 from stocktake.pipeline.check import check
 from stocktake.pipeline.cleanup import tidy
 from stocktake.pipeline.job import Job
+from stocktake.pipeline.rates import load_site_rates
 from stocktake.pipeline.rulebook import site_lock
 from stocktake.pipeline.run_record import run_of
 from stocktake.pipeline.shards import extract_all
@@ -58,7 +59,7 @@ def publish(job: Job) -> Run:
         "accepted": job.accept,
         "can_be_accepted": any(failed.is_drift for failed in verdict.failed),
         "figures": figures,
-        "warnings": verdict.warnings,
+        "warnings": [*verdict.warnings, *load_site_rates(job)],
         "fetch": job.pages.summary,
     }
     save_run(job.store, run)

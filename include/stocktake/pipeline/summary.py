@@ -8,6 +8,9 @@ from stocktake.catalog.runs import Run
 def summary_lines(run: Run) -> list[str]:
     details = run.details
     lines = [f"{run.site}, {run.day}: {run.status}" + (f", because {run.reason}." if run.reason else ".")]
+    if "columns" in details:  # A price list.
+        lines += [f"  {run.products:,} products; columns:", *(f"    {column}" for column in details["columns"])]
+        return lines + [f"  note: {note}" for note in details["warnings"]]
     if "figures" not in details:
         return lines
     lines += found_lines(run)
