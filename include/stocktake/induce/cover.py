@@ -1,10 +1,10 @@
-"""Choosing the rules that give what the pages were found to hold."""
+"""The synthesiser: a greedy cover of labelled pages by the rules with the fewest errors and the least fragility."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -14,30 +14,25 @@ from lxml.html import HtmlElement
 from stocktake.annotate.fields.evidence import evidence_of
 from stocktake.annotate.markup.claims import Place
 from stocktake.errors import InputError, PageError
-from stocktake.extract.fields import read_field
+from stocktake.extract.field_value import read_value
 from stocktake.html.document import Document
 from stocktake.html.tree import compiled_xpath
-from stocktake.induce.field_xpaths import Path, label_before_text, paths_to
+from stocktake.induce.xpaths import Cost, Path, narrowed, paths_to, paths_to_text
 from stocktake.rules.engine import CompiledRule, Match
 from stocktake.rules.model import Option, Rule, Selector, xpath
 
-_MAX_RULES = 4
-_SEED_PAGES = 4
-_MAX_CANDIDATES = 120
-_MAX_RIVALS = 20
-_MAX_MATCHES = 40
+WRONG = 1.5  # A wrong value counts as this many missing ones.
+SURE = 0.5  # The weight from which one label may get a rule of its own.
+_LEAST_GAIN = 0.2  # The share of what is left that a rule must read.
+_SAMENESS = 7.5  # The cost of reading the same words on every page.
+_STRAYING = 3.0  # And of also selecting another product's element.
+_MOST_RULES, _SEED_PAGES, _TRIAL_PAGES, _MOST_CANDIDATES, _MOST_RIVALS, _MOST_MATCHES = 4, 4, 6, 120, 20, 40
 _READ_WHOLE = ("description", "breadcrumbs")  # Their readers join all that a rule selects.
-_COST_WEIGHT = 0.02  # A step up in cost must buy this share of the pages.
-_SAMENESS_LOSS = 0.15
-_SURE = 0.5
-_CROWD_COST = 1.0
-_STRAY_COST = 3.0
-_LATER_PLACE_COST = 0.9
 
 
-@dataclass
+@dataclass(eq=False)
 class Label:
-    """What one page holds for one field. With no value, the page seems not to have the field."""
+    """What one page holds for one field, and where. With no value, the page seems not to have the field."""
 
     document: Document
     value: Any = None
@@ -50,25 +45,46 @@ class Candidate:
     rule: Rule
     cost: float
     is_markup: bool = False
+    path: Path | None = None  # To the elements. The rule's XPath may lead on to their text or attributes.
     seeds: list[Label] = field(default_factory=list)  # The pages from which it was made.
-    _compiled: CompiledRule | None = None
-    _values: dict[Document, Any] = field(default_factory=dict)
 
     def value(self, document: Document) -> Any | None:
         if document not in self._values:
             try:
-                matches = self.matches(document)
-                is_sweeping = len(matches) > _MAX_MATCHES and self.rule.field in _READ_WHOLE
-                self._values[document] = (
-                    None if is_sweeping else read_field(self.rule.field, self.rule, matches, document)
-                )
+                self._values[document] = self._read(document)
             except (InputError, PageError):  # Made of a page's odd names, it may be no valid selector.
                 self._values[document] = None
         return self._values[document]
 
     def matches(self, document: Document) -> list[Match]:
-        self._compiled = compiled = self._compiled or CompiledRule(self.rule)
-        return document.cached(("matches", self._selection), lambda: compiled.matches(document))
+        return document.cached(("matches", self._selection), lambda: self._compiled.matches(document))
+
+    def elements(self, document: Document) -> list[HtmlElement]:
+        if not (path := self.path):
+            return []
+        return document.cached(("elements", path.xpath), lambda: compiled_xpath(path.xpath)(document.root))
+
+    def on(self, path: Path) -> Candidate:
+        """The same reading of other elements."""
+        assert self.path
+        old = self.rule.selectors[0]
+        selector = replace(old, value=path.xpath + old.value.removeprefix(self.path.xpath))
+        cost = self.cost + path.cost - self.path.cost
+        return replace(self, rule=replace(self.rule, selectors=(selector,)), cost=cost, path=path, seeds=[])
+
+    def _read(self, document: Document) -> Any | None:
+        matches = self.matches(document)
+        if not matches or (len(matches) > _MOST_MATCHES and self.rule.field in _READ_WHOLE):
+            return None
+        return read_value(self.rule, matches, document)
+
+    @cached_property
+    def _values(self) -> dict[Document, Any]:
+        return {}
+
+    @cached_property
+    def _compiled(self) -> CompiledRule:
+        return CompiledRule(self.rule)
 
     @cached_property
     def _selection(self) -> str:
@@ -76,6 +92,10 @@ class Candidate:
 
 
 class Cover:
+    """Finds one field's rules. A subclass may propose other candidates, and say how much of a value is wrong."""
+
+    cost_weight = 0.02  # A step up in cost must buy this share of the labels.
+
     def __init__(
         self,
         name: str,
@@ -87,153 +107,205 @@ class Cover:
         self._known: dict[str, Candidate] = {}
 
     def choose(self, is_state: Callable[[Any, Label], bool] | None = None) -> list[Candidate]:
-        chosen = self._decide()
-        return self._with_exception(chosen, is_state) if chosen and is_state else chosen
+        """The best rule, then others for what it leaves.
 
-    def _decide(self) -> list[Candidate]:
-        """The rule that most pages agree on, then others for the pages on which it finds nothing."""
+        Before them come rules for misread pages of which `is_state(value read, label)` holds, such as those on sale.
+        """
         chosen: list[Candidate] = []
-        open_labels = list(self.labels)
-        while len(chosen) < _MAX_RULES:
-            seeds = [label for label in open_labels if label.places]
-            if chosen and (self._name != "images" or len(seeds) < 2):  # Every product has a picture, not a price.
-                seeds = [label for label in seeds if label.weight >= _SURE]
-            if not (best := self._best(self.candidates(seeds), open_labels)):
+        while len(chosen) < _MOST_RULES:
+            seeds, labels = self.left_by(chosen)
+            if not (best := self.best(self.candidates(seeds), labels)):
                 break
-            chosen.append(best := self._challenged(best, open_labels))
-            open_labels = [label for label in open_labels if best.value(label.document) is None]
+            chosen.append(self._improved(best, labels))
+        for _ in range(_MOST_RULES):
+            if not (chosen and is_state and (first := self._for_state(chosen, is_state))):
+                break
+            chosen = [first, *(other for other in chosen if other is not first)]
         return chosen
 
-    def _challenged(self, best: Candidate, labels: Sequence[Label]) -> Candidate:
-        """The pages that it misreads may suggest a rule that is right on the others too."""
-        misread = [
-            v for v in labels if v.places and best.value(v.document) and not self._is_right(best.value(v.document), v)
-        ]
-        if self._name in (*_READ_WHOLE, "images") or not misread:
-            return best
-        rivals = sorted([best, *self.candidates(misread)[:_MAX_RIVALS]], key=lambda candidate: candidate.cost)
-        return self._best(rivals, labels) or best
-
-    def _with_exception(self, chosen: list[Candidate], is_state: Callable[[Any, Label], bool]) -> list[Candidate]:
-        """Puts a rule first for pages in another state, such as on sale. It must spoil no other page."""
-        given = [(label, self.result(chosen, label)) for label in self.labels]
-        missed = [
-            label
-            for label, value in given
-            if value and label.weight >= _SURE and label.value and is_state(value, label)
-        ]
-        right = [label for label, value in given if value is not None and self._is_right(value, label)]
-        harmless = (
-            candidate
-            for candidate in self.candidates(missed)
-            if all(
-                (value := candidate.value(label.document)) is None or self._is_right(value, label) for label in right
-            )
-        )
-        best = self._best(harmless, missed)
-        return [best, *(other for other in chosen if other is not best)] if best else chosen
-
-    def reserve(self, chosen: list[Candidate], offered: Sequence[Candidate]) -> Candidate | None:
-        """A further rule that agrees wherever the others are right, for states that none of these pages is in."""
-        results = [(label, self.result(chosen, label)) for label in self.labels]
-        taken = [candidate.rule.selectors for candidate in chosen]
-        fresh = [candidate for candidate in offered if candidate.rule.selectors not in taken]
-        for candidate in (candidate for candidate in fresh if not self._strays(candidate)):
-            if all(candidate.value(label.document) in (None, value) for label, value in results) and (
-                2 * sum(candidate.value(label.document) is not None for label in self.labels) > len(self.labels)
-            ):
-                return candidate
-        return None
-
-    def _strays(self, candidate: Candidate) -> bool:
-        """Whether it also selects part of a teaser or the like, which it would read on a page that lacks the field."""
-        if candidate.rule.selectors[0].then or candidate.rule.field in ("images", "description", "breadcrumbs"):
-            return False
-        return any(
-            len(candidate.matches(label.document)) > 1 and _selects_others(label.document, candidate.rule)
-            for label in self.labels[:_SEED_PAGES]
-        )
-
-    def is_faultless(self, candidate: Candidate) -> bool:
-        return all(candidate.value(label.document) in (None, label.value) for label in self.labels)
+    def left_by(self, chosen: Sequence[Candidate]) -> tuple[list[Label], list[Label]]:
+        """The labels from which to make the next rule, and those on which to judge it."""
+        labels = [label for label in self.labels if self.result(chosen, label) is None]
+        seeds = [label for label in labels if label.places]
+        if chosen and (self._name != "images" or len(seeds) < 2):  # Every product has a picture, not a price.
+            seeds = [label for label in seeds if label.weight >= SURE]
+        return seeds, labels
 
     def result(self, chosen: Sequence[Candidate], label: Label) -> Any | None:
         return next((value for rule in chosen if (value := rule.value(label.document)) is not None), None)
 
+    def loss(self, value: Any, label: Label) -> float:
+        if label.value is None:
+            return 0 if value is None else label.weight
+        return label.weight if value is None else 0 if self._agrees(value, label) else WRONG * label.weight
+
+    def best(self, candidates: Iterable[Candidate], labels: Sequence[Label]) -> Candidate | None:
+        """Of candidates in order of cost. Each is dropped as soon as it can no longer beat the best so far."""
+        possible = sum(self.loss(None, label) for label in labels)
+        price = self.cost_weight * possible
+        best, least, best_fragility, trial_loss = None, (1 - _LEAST_GAIN) * possible, 0.0, 0.0
+        for candidate in candidates:
+            if price * candidate.cost >= least:
+                break
+            seeds = candidate.seeds[:2]
+            if seeds and not any(self._gain(candidate, seed) > 0 for seed in seeds):
+                continue
+            is_no_better = best and self._loss_within(trial_loss, candidate, labels[:_TRIAL_PAGES]) >= trial_loss
+            if is_no_better and (candidate.cost >= best_fragility or self.fragility(candidate) >= best_fragility):
+                continue
+            loss = price * candidate.cost + self._loss_within(least - price * candidate.cost, candidate, labels)
+            if loss < least and (loss := loss + price * (self.fragility(candidate) - candidate.cost)) < least:
+                best, least, best_fragility = candidate, loss, self.fragility(candidate)
+                # Later candidates are tried first where this one does worst.
+                labels = sorted(labels, key=lambda label: -self.loss(candidate.value(label.document), label))
+                trial_loss = self._loss_within(possible, candidate, labels[:_TRIAL_PAGES])
+        return best
+
+    def _gain(self, candidate: Candidate, label: Label) -> float:
+        return self.loss(None, label) - self.loss(candidate.value(label.document), label)
+
+    def _loss_within(self, bound: float, candidate: Candidate, labels: Sequence[Label]) -> float:
+        """The candidate's loss on the labels, or any part of it that reaches the bound."""
+        total = 0.0
+        for label in labels:
+            if total >= bound:
+                break
+            total += self.loss(candidate.value(label.document), label)
+        return total
+
+    def fragility(self, candidate: Candidate) -> float:
+        """Its cost, and more if it selects other things too, which it would read on a page that lacks the field."""
+        some = [label.document for label in self.labels if label.value is not None]
+        values = list(
+            islice((value for page in some if (value := candidate.value(page)) is not None), _TRIAL_PAGES * 2)
+        )
+        is_constant = len(values) > 3 and len(set(map(str, values))) == 1  # It may read a menu with the same words.
+        cost = candidate.cost + _SAMENESS * (is_constant and self._name not in ("currency", "availability"))
+        if candidate.rule.options.get("join") or candidate.rule.selectors[0].then:
+            return cost
+        crowd = max((len(candidate.matches(page)) for page in some[:_SEED_PAGES]), default=0)
+        return cost + max(0, crowd.bit_length() - 1) + _STRAYING * self._strays(candidate)
+
+    def _strays(self, candidate: Candidate) -> bool:
+        if candidate.rule.selectors[0].then or candidate.rule.field in ("images", *_READ_WHOLE):
+            return False
+        pages = (label.document for label in self.labels[:_SEED_PAGES])
+        return any(len(candidate.matches(page)) > 1 and _selects_others(candidate, page) for page in pages)
+
+    def _improved(self, best: Candidate, labels: Sequence[Label]) -> Candidate:
+        """The pages that it misreads may suggest a rule that is right on the others too."""
+        if self._name in (*_READ_WHOLE, "images"):
+            return best
+        for _ in range(_MOST_RULES):
+            misread = [label for label in labels if self.misreads(best, label)]
+            rivals = [*self.candidates(misread)[:_MOST_RIVALS], *self.narrowed(best, labels)] if misread else []
+            better = rivals and self.best(sorted([best, *rivals], key=lambda rival: rival.cost), labels)
+            if not better or better is best:
+                break
+            best = better
+        return best
+
+    def misreads(self, candidate: Candidate, label: Label) -> bool:
+        return bool(label.places) and self._gain(candidate, label) < 0
+
+    def narrowed(self, candidate: Candidate, labels: Sequence[Label]) -> list[Candidate]:
+        """Versions of the candidate that pass over the elements by which it misreads sure labels."""
+        misread = [label for label in labels if label.weight >= SURE and self.misreads(candidate, label)]
+        if not candidate.path or not misread:
+            return []
+        wanted, unwanted = self.sort_out(candidate, labels, misread)
+        return [candidate.on(path) for path in narrowed(candidate.path, wanted, unwanted)]
+
+    def sort_out(
+        self, candidate: Candidate, labels: Sequence[Label], misread: Sequence[Label]
+    ) -> tuple[list[HtmlElement], list[HtmlElement]]:
+        """The elements that the candidate must keep, and those that it should not select."""
+        right = [label for label in labels if self._gain(candidate, label) > 0]
+        wanted = [element for label in right for element in candidate.elements(label.document)[:1]]
+        wanted += [place.element for label in misread for place in label.places[:1] if place.element is not None]
+        return wanted, [element for label in misread for element in candidate.elements(label.document)[:1]]
+
+    def _for_state(self, chosen: list[Candidate], is_state: Callable[[Any, Label], bool]) -> Candidate | None:
+        """A rule to put first, which mends pages in another state and spoils no page."""
+        given = {label: self.result(chosen, label) for label in self.labels}
+        sure = {label: value for label, value in given.items() if value and label.value and label.weight >= SURE}
+        missed = [label for label, value in sure.items() if self.loss(value, label) and is_state(value, label)]
+
+        def is_harmless(candidate: Candidate) -> bool:
+            read = ((label, candidate.value(label.document)) for label in self.labels)
+            return all(new is None or self.loss(new, each) <= self.loss(given[each], each) for each, new in read)
+
+        for labels in [missed, *([label] for label in missed[:_SEED_PAGES] if len(missed) > 1)]:
+            offered = self.candidates(labels)
+            offered += [narrow for candidate in chosen for narrow in self.narrowed(candidate, self.labels)]
+            offered += [later for candidate in chosen for later in _later_matches(candidate, labels)]
+            useful = (each for each in offered if any(self._gain(each, label) > 0 for label in labels))
+            if best := self.best(filter(is_harmless, sorted(useful, key=lambda each: each.cost)), labels):
+                return best
+        return None
+
+    def reserve(self, chosen: list[Candidate], offered: Sequence[Candidate]) -> Candidate | None:
+        """A further rule that agrees wherever the others are right, for states that none of these pages is in."""
+        results = {label.document: self.result(chosen, label) for label in self.labels}
+        taken = [candidate.rule.selectors for candidate in chosen]
+        for candidate in offered:
+            if candidate.rule.selectors in taken or self._strays(candidate):
+                continue
+            agrees = all(candidate.value(page) in (None, value) for page, value in results.items())
+            if agrees and 2 * sum(candidate.value(page) is not None for page in results) > len(results):
+                return candidate
+        return None
+
+    def is_faultless(self, candidate: Candidate) -> bool:
+        return all(candidate.value(label.document) in (None, label.value) for label in self.labels)
+
     def agreement(self, candidate: Candidate) -> float:
         """The share of the labels that the rule meets where it gives a value, and no more than the surest of them."""
-        cast = [(label, candidate.value(label.document)) for label in self.labels if label.value is not None]
-        fired = [(label.weight, self._is_right(value, label)) for label, value in cast if value is not None]
-        met = [weight for weight, is_right in fired if is_right]
-        share = (sum(met) + 0.5) / (sum(weight for weight, _ in fired) + 1)
+        fired = [each for each in self.labels if each.value is not None and candidate.value(each.document) is not None]
+        met = [label.weight for label in fired if self._gain(candidate, label) > 0]
+        share = (sum(met) + 0.5) / (sum(label.weight for label in fired) + 1)
         return round(min(share, max(met, default=0.4) + 0.1), 2)
 
     def candidates(self, labels: Sequence[Label]) -> list[Candidate]:
-        """The cheapest first, from a few of the pages."""
+        """The cheapest first, from a few of the surest labels."""
         surest = sorted(labels, key=lambda label: -label.weight)
         surest = surest[: max(_SEED_PAGES, 3 * len(surest) // 4)]
         found: dict[Candidate, None] = {}
         for label in surest[:: max(1, len(surest) // _SEED_PAGES)][:_SEED_PAGES]:
-            for rank, place in enumerate(label.places[:5]):
-                for candidate in self.for_place(place, _LATER_PLACE_COST * min(rank, 2)):
-                    candidate.seeds.append(label)
-                    found[candidate] = None
-        return sorted(found, key=lambda candidate: candidate.cost)[:_MAX_CANDIDATES]
+            for candidate in self.for_label(label):
+                candidate.seeds.insert(0, label)
+                found[candidate] = None
+        return sorted(found, key=lambda candidate: candidate.cost)[:_MOST_CANDIDATES]
+
+    def for_label(self, label: Label) -> Iterator[Candidate]:
+        for rank, place in enumerate(label.places[:5]):
+            yield from self.for_place(place, Cost.STATE * min(rank, 2))
 
     def for_place(self, place: Place, extra_cost: float = 0) -> Iterator[Candidate]:
         options = {**place.options, **({} if place.options.get("machine") else self._options)}
-        for cost, selector in _selectors(place):
-            rule = Rule(self._name, (selector,), options=options)
-            is_markup = place.selector is not None or place.suffix.startswith("/@")
-            yield self._known.setdefault(repr(rule), Candidate(rule, cost + extra_cost, is_markup))
+        is_markup = place.selector is not None or place.suffix.startswith("/@")
+        for cost, selector, path in _selectors(place):
+            yield self.once(
+                Candidate(Rule(self._name, (selector,), options=options), cost + extra_cost, is_markup, path)
+            )
 
-    def _is_right(self, value: Any, label: Label) -> bool:
-        return label.value is not None and self._agrees(value, label)
-
-    def _best(self, candidates: Iterable[Candidate], labels: Sequence[Label]) -> Candidate | None:
-        """Branch and bound: a candidate is dropped as soon as it can no longer beat the best so far."""
-        possible = sum(label.weight for label in labels if label.value is not None)
-        price = _COST_WEIGHT * possible
-        best, least_loss = None, 0.8 * possible
-        for candidate in candidates:
-            loss = price * candidate.cost
-            if loss >= least_loss:
-                break
-            if all(self._loss(candidate.value(seed.document), seed) for seed in candidate.seeds[:2]):
-                continue
-            for label in labels:
-                loss += self._loss(candidate.value(label.document), label)
-                if loss >= least_loss:
-                    break
-            else:
-                loss += price * _CROWD_COST * self._crowding(candidate, labels)
-                loss += price * _STRAY_COST * self._strays(candidate)
-                loss += _SAMENESS_LOSS * possible * self._never_varies(candidate, labels)
-                if loss < least_loss:
-                    best, least_loss = candidate, loss
-        return best
-
-    def _loss(self, value: Any, label: Label) -> float:
-        if label.value is None:
-            return 0 if value is None else label.weight
-        return label.weight if value is None else 0 if self._agrees(value, label) else 1.5 * label.weight
-
-    def _never_varies(self, candidate: Candidate, labels: Sequence[Label]) -> bool:
-        """Then it may read a menu that merely holds the same words."""
-        values = [str(value) for label in labels if (value := candidate.value(label.document)) is not None]
-        return self._name not in ("currency", "availability") and len(values) > 3 and len(set(values)) == 1
-
-    def _crowding(self, candidate: Candidate, labels: Sequence[Label]) -> int:
-        """A rule that also selects other things will read one of them on a page that lacks the field."""
-        if candidate.rule.options.get("join") or candidate.rule.selectors[0].then:
-            return 0
-        return max(len(candidate.matches(label.document)) for label in labels[:4]).bit_length() - 1
+    def once(self, candidate: Candidate) -> Candidate:
+        """The first candidate made with this rule, which remembers what it has read."""
+        return self._known.setdefault(repr(candidate.rule), candidate)
 
 
-def _selects_others(document: Document, rule: Rule) -> bool:
+def _later_matches(candidate: Candidate, labels: Sequence[Label]) -> Iterator[Candidate]:
+    """The last of what the candidate selects, on pages where it selects as many elements as on these."""
+    for count in {len(candidate.elements(label.document)) for label in labels} - {0, 1}:
+        assert candidate.path
+        cost, start, _ = candidate.path
+        for number in range(2, min(count, _SEED_PAGES) + 1):
+            yield candidate.on(Path(cost + Cost.POSITION, f"({start})[last() = {count}][{number}]", "position"))
+
+
+def _selects_others(candidate: Candidate, document: Document) -> bool:
     marks = evidence_of(document).marks
-    found = compiled_xpath(re.sub(r"/(?:@[\w-]+|text\(\)(?:\[\d+\])?)$", "", rule.selectors[0].value))(document.root)
-    parts = (marks.outline.part_of.get(element) for element in found[:_MAX_CANDIDATES])
+    parts = (marks.outline.part_of.get(element) for element in candidate.elements(document)[:_MOST_CANDIDATES])
     return any(part and marks.is_elsewhere(part) for part in parts)
 
 
@@ -253,24 +325,23 @@ def _wrapped(element: HtmlElement) -> Iterator[HtmlElement]:
         yield element
 
 
-def _selectors(place: Place) -> list[tuple[float, Selector]]:
+def _selectors(place: Place) -> Iterator[tuple[float, Selector, Path | None]]:
     if place.selector:
         query = place.selector.then[0] if place.selector.then else None
         is_state = query and "ld+json" not in place.selector.value  # Large, and slow to parse on every page.
-        return [(4 if is_state else 2 if query else 1, place.selector)]
+        yield 4 if is_state else 2 if query else 1, place.selector, None
+        return
     assert place.element is not None
-    paths = [Path(path.cost, path.xpath + place.suffix) for path in paths_to(place.element)]
-    if not place.suffix and not place.options.get("buy_control"):
-        paths += [
-            Path(path.cost + 0.2, path.xpath)
-            for box in islice(_wrapped(place.element), 3)
-            for path in paths_to(box)[:4]
-        ]
-        paths += [Path(path.cost + 0.2, path.xpath) for box in _wrappers(place.element) for path in paths_to(box)[:6]]
-    elif numbered := re.fullmatch(r"/text\(\)\[(\d+)\]", place.suffix):
-        paths = [Path(path.cost + 0.5 * int(numbered[1]), path.xpath) for path in paths]
-        paths += label_before_text(place.element, int(numbered[1]))
-    elif place.suffix.startswith("/@") and place.suffix not in ("/@content", "/@href", "/@value"):
-        paths.append(Path(2, f"//{place.element.tag!s}{place.suffix}"))
     then = [Selector("regex", place.pattern)] if place.pattern else []
-    return [(path.cost, xpath(path.xpath, *then)) for path in paths]
+    paths, surcharge = paths_to(place.element), 0.0
+    if not place.suffix and not place.options.get("buy_control"):
+        boxes = [*islice(_wrapped(place.element), 3), *_wrappers(place.element)]
+        paths += [path._replace(cost=path.cost + Cost.LEVEL) for box in boxes for path in paths_to(box)[:6]]
+    elif numbered := re.fullmatch(r"/text\(\)\[(\d+)\]", place.suffix):
+        surcharge = 0.5 * int(numbered[1])
+        for path in paths_to_text(place.element, int(numbered[1])):
+            yield path.cost, xpath(path.xpath, *then), None
+    elif place.suffix.startswith("/@") and place.suffix not in ("/@content", "/@href", "/@value"):
+        paths.append(Path(Cost.CONTENT, f"//{place.element.tag!s}"))
+    for path in paths:
+        yield path.cost + surcharge, xpath(path.xpath + place.suffix, *then), path

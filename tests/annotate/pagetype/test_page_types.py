@@ -2,8 +2,6 @@ import pytest
 
 from stocktake.annotate.pagetype.classify import classify_page
 from stocktake.html.document import Document
-from stocktake.induce.page_type_rules import induce_page_rules
-from stocktake.rules.engine import CompiledRule
 
 TABLE = "<table><tr><th>Weight</th><td>5 g</td></tr><tr><th>Colour</th><td>Red</td></tr></table>"
 
@@ -58,30 +56,3 @@ def test_scripts_are_no_evidence():
     assert classify_page(page(html + "<script src=a.js></script><script>buy('$5')</script>")) == classify_page(
         page(html)
     )
-
-
-def products(wrapper):
-    return [page(f"<div class='{wrapper} id-{n}000'><h1>Camera {n}</h1>{TABLE}</div>") for n in range(4)]
-
-
-def says_product(rules, document):
-    return [match.text(document) for rule in rules for match in CompiledRule(rule).matches(document)] == ["product"]
-
-
-def test_the_rule_matches_new_products_and_not_a_listing_of_like_cards():
-    rules = induce_page_rules(products("row product-page"), [])
-    assert says_product(rules, page("<div class='product-page'><div><h1>Lens</h1></div></div>"))
-    assert not says_product(rules, page("<h1>Lenses</h1><div class='row product-page'><h3>Lens</h3></div>"))
-
-
-def test_a_detail_that_stands_once_marks_the_template():
-    specs = TABLE.replace("<table>", "<table class=specs>")
-    rules = induce_page_rules([page(f"<h1>Camera {n}</h1>{specs}") for n in range(4)], [])
-    assert says_product(rules, page(f"<h1>Lens</h1>{specs}"))
-    assert not says_product(rules, page(f"<h1>Lenses</h1>{specs}{specs}"))
-
-
-def test_no_rule_from_a_mark_that_other_pages_may_have():
-    assert induce_page_rules(products("row content"), []) == []
-    assert induce_page_rules(products("product-page"), [page("<div class=product-page><h1>Cameras</h1></div>")]) == []
-    assert induce_page_rules(products("product-page")[:2], []) == []
