@@ -18,6 +18,7 @@ from stocktake.catalog.comments import add_comments
 from stocktake.catalog.decisions import Pair, Verdict, read_decisions
 from stocktake.catalog.engine import Connection, connect, literal, working
 from stocktake.catalog.facets import update_facets
+from stocktake.catalog.fired_alerts import batch_keys, load_fired
 from stocktake.catalog.manifest import Day, published_sites, read_days
 from stocktake.catalog.runs import run_keys
 from stocktake.errors import InputError
@@ -39,18 +40,20 @@ _FORMAT = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 8192"
 class _Sources:
     days: dict[str, list[Day]]
     runs: list[str]
+    alerts: list[str]
     decisions: dict[Pair, Verdict]
 
     @classmethod
     def of(cls, store: Store) -> _Sources:
         days = {site: read_days(store, site) for site in published_sites(store)}
-        return cls(days, run_keys(store), read_decisions(store))
+        return cls(days, run_keys(store), batch_keys(store), read_decisions(store))
 
     def receipt(self) -> dict[str, Any]:
         return {
             "schema": _digest((code_digest(), duckdb.__version__)),
             "sites": {site: _digest(days) for site, days in self.days.items()},
             "runs": _digest(self.runs),
+            "alerts": _digest(self.alerts),
             "decisions": _digest(self.decisions),
         }
 
@@ -140,6 +143,8 @@ def _build(connection: Connection, store: Store, sources: _Sources, held: dict[s
 
         update_matches(connection, sources.decisions)
     tables.update_runs(connection, store, sources.runs)
+    if held.get("alerts") != wanted["alerts"]:
+        load_fired(connection, store, sources.alerts)
     connection.execute("CHECKPOINT catalog")
 
 

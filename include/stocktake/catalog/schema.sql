@@ -96,7 +96,11 @@ CREATE TABLE internal.runs (
     shares MAP(VARCHAR, STRUCT(confirmed DOUBLE, unconfirmed DOUBLE, held DOUBLE)), complete BOOLEAN,
     completeness DOUBLE);
 
-CREATE VIEW runs AS SELECT * EXCLUDE (key) FROM internal.runs ORDER BY site, day, started_at;
+CREATE VIEW runs AS SELECT * EXCLUDE (key) FROM internal.runs ORDER BY site, day, finished_at, started_at;
+
+CREATE TABLE alerts (
+    alert VARCHAR, day DATE, site VARCHAR, product_id VARCHAR, variant_id VARCHAR, other_site VARCHAR, message VARCHAR,
+    fired_at TIMESTAMPTZ);
 
 -- Facets: facets.py makes a view for each category from these counts.
 

@@ -26,6 +26,26 @@ def add_home(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_alerts(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--alerts", metavar="FILE", type=Path, help="default: $STOCKTAKE_ALERTS, or alerts.yaml beside the sites folder"
+    )
+
+
+def alerts_file(arguments: argparse.Namespace) -> Path | None:
+    from stocktake.alerts.file import default_alerts_file
+    from stocktake.sites.files import default_sites_folder
+
+    return arguments.alerts or default_alerts_file(default_sites_folder())
+
+
+def port(text: str) -> int:
+    """An argparse type."""
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
 def day(text: str) -> date:
     """An argparse type."""
     try:

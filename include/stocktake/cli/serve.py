@@ -6,18 +6,12 @@ import argparse
 import os
 import sys
 
-from stocktake.cli._common import add_home
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)
+from stocktake.cli._common import add_home, port
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_home(parser)
-    parser.add_argument("--port", metavar="N", type=_port, default=3434, help="default: 3434; 0 takes a free one")
+    parser.add_argument("--port", metavar="N", type=port, default=3434, help="default: 3434; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", help="where to listen; beyond loopback, set $STOCKTAKE_TOKEN")
     parser.add_argument(
         "--allow", metavar="HOST", action="append", default=[], help="also fetch from this host[:port]; may be repeated"
@@ -33,8 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     library = load_library(store)
     app = create_app(store, arguments.allow, token)
     with listen(arguments.host, arguments.port, token) as listener:
-        host, port = listener.getsockname()[:2]
-        address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        host, number = listener.getsockname()[:2]
+        address = f"http://{f'[{host}]' if ':' in host else host}:{number}"
         print(f"Serving the API, /sparql and the proxy at {address}/", flush=True)
         print(f"Sites: {len(library.shops)}. Imported scrapers: {len(library.imported)}.", file=sys.stderr)
         if not library.shops and not arguments.allow:

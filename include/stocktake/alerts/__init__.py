@@ -1,0 +1,1 @@
+"""Alerts: what a user wants to be told of the catalog, found after publishing and sent as one digest."""
