@@ -19,5 +19,10 @@ class Progress:
     def note(self, message: str) -> None:
         log.info("%s", message)
 
+    def detail(self, message: str) -> None:
+        """Say what a step did. The command line leaves this to the run's summary."""
+        for line in message.splitlines():
+            log.info("%s", line)
+
 
 LOGGED = Progress()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from contextlib import suppress
 from datetime import UTC, date
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from stocktake.errors import InputError
 from stocktake.pipeline.job import Job, today
 from stocktake.sites.model import Site
 from stocktake.storage import Store, open_store
+from stocktake.storage.store import DamagedFileError
 
 _CONNECTION_PARTS = {"host", "login", "password", "port", "schema"}
 
@@ -27,11 +29,23 @@ def airflow_store(home: str | None = None) -> Store:
 
 
 def job_of(context: Context, site: Site, home: str | None) -> Job:
-    store, run = airflow_store(home), context["dag_run"]
-    day, is_backfill = _day_of(run, store, site)
-    params = context["params"]
+    store, run, params = airflow_store(home), context["dag_run"], context.get("params") or {}
+    accept = bool(params.get("accept"))
+    day, is_backfill = _day_of(run, store, site, accept)
     forced, limit = bool(params.get("force_induction")), params.get("limit")
-    return Job(store, site, day, run.run_id, is_backfill, forced, limit, secrets=airflow_secrets)
+    return Job(store, site, day, run.run_id, is_backfill, forced, limit, accept, airflow_secrets, in_airflow=True)
+
+
+def record_unrecorded_failure(site: Site, home: str | None, context: Context) -> None:
+    """Record a DAG run that failed while none of our code ran, as when a task was killed or never got a worker."""
+    from stocktake.catalog.runs import find_run, save_run
+    from stocktake.pipeline.run_record import run_of
+
+    with suppress(InputError):  # There was nothing to accept, so there was no run.
+        job = job_of(context, site, home)
+        if not find_run(job.store, site.name, job.day, job.run_id):
+            # Callbacks have little time, so the database learns of this at its next build.
+            save_run(job.store, run_of(job, "failed", "Airflow ended a task before it could say why; see the DAG run"))
 
 
 def airflow_secrets(reference: str) -> str | None:
@@ -53,20 +67,35 @@ def airflow_secrets(reference: str) -> str | None:
     return str(value)
 
 
-def _day_of(run: Any, store: Store, site: Site) -> tuple[date, bool]:
-    """The run's day, and whether it is a backfill.
+def _day_of(run: Any, store: Store, site: Site, accept: bool) -> tuple[date, bool]:
+    """Return the run's day, and whether it is a backfill.
 
-    A scheduled run is for the day on which it first starts, however late that is; that day is stored, so that the
-    run keeps it past midnight and when it is cleared.
+    Both are settled by the run's first task and stored, so that they hold past midnight and when the run is cleared.
     """
-    asked = (run.logical_date or run.run_after).astimezone(UTC).date()
     key = f"sites/{site.name}/airflow-runs/{hashlib.sha256(run.run_id.encode()).hexdigest()[:16]}.json"
+    try:
+        started = store.read_json(key)
+    except DamagedFileError:  # The day is settled anew.
+        started = None
+    if not started:
+        day, is_backfill = _first_day_of(run, store, site, accept)
+        store.write_json(key, started := {"day": day.isoformat(), "backfill": is_backfill})
+    day = date.fromisoformat(started["day"])
+    return day, started.get("backfill", False) or (not accept and (today() - day).days > 1)
+
+
+def _first_day_of(run: Any, store: Store, site: Site, accept: bool) -> tuple[date, bool]:
+    from stocktake.archive.store import Archive
+
+    if accept:
+        from stocktake.pipeline.runner import run_to_accept
+
+        last = run_to_accept(store, site.name)
+        return last.day, last.details["backfill"]
+    asked = (run.logical_date or run.run_after).astimezone(UTC).date()
     if run.run_type == "backfill":
-        return asked, True
-    if started := store.read_json(key):
-        day = date.fromisoformat(started["day"])
-        return day, (today() - day).days > 1
+        # Its run for today takes the place of the scheduled one, so it must fetch unless today has been fetched.
+        return asked, asked != today() or asked in Archive(store, site.name).days()
     if run.run_type == "manual" and run.logical_date and asked < run.run_after.astimezone(UTC).date():
         return asked, True
-    store.write_json(key, {"day": (day := today()).isoformat()})
-    return day, False
+    return today(), False  # However late a scheduled run starts.

@@ -13,6 +13,11 @@ from stocktake_airflow import pools
 _PREFIX = "/stocktake"
 
 
+def ui_root() -> str:
+    """Return the path under which Airflow's UI is served, with no final slash."""
+    return urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
+
+
 async def _view(scope: Any, receive: Any, send: Any) -> None:
     # Every task loads the plugins, and should not pay for importing the web server.
     from stocktake_airflow.view import app
@@ -24,9 +29,8 @@ class StocktakePlugin(AirflowPlugin):
     name = "stocktake"
 
     def __init__(self) -> None:
-        root = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
         self.listeners = [pools]
         self.fastapi_apps = [{"name": "Stocktake", "url_prefix": _PREFIX, "app": _view}]
         self.external_views = [
-            {"name": "Stocktake", "href": f"{root}{_PREFIX}/", "destination": "nav", "url_route": "stocktake"}
+            {"name": "Stocktake", "href": f"{ui_root()}{_PREFIX}/", "destination": "nav", "url_route": "stocktake"}
         ]

@@ -1,11 +1,14 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from airflow.sdk import BaseNotifier
 from airflow.sdk.exceptions import AirflowFailException
 
+from stocktake.catalog.runs import list_runs
 from stocktake.errors import InputError
+from stocktake.storage import open_store
 from stocktake_airflow import catalog_asset, stocktake_dags
 from stocktake_airflow.jobs import airflow_secrets
 
@@ -34,10 +37,18 @@ def test_a_site_file_gives_a_nightly_dag(tmp_path):
     assert [other.task_ids for other in dags.values()] == [["snapshot"]]
     assert dag.get_task("check").downstream_task_ids == {"repair_1", "publish"}
     assert dag.get_task("check_1").downstream_task_ids == {"publish"}
-    assert dag.get_task("fetch").pool == "stocktake_host_shop_example"
+    assert dag.get_task("fetch").downstream_task_ids == {"sample", "learn"}
+    pooled = {task.task_id for task in dag.tasks if task.pool == "stocktake_host_shop_example"}
+    assert pooled == {"fetch", "render", "induce", "repair_1"}
+    groups = {name: list(group.children) for name, group in dag.task_group_dict.items()}
+    assert groups == {
+        "induction": ["sample", "render", "induce"],
+        "repair_round_1": ["repair_1", "extract_1", "check_1"],
+    }
+    assert [other.tasks[0].outlets for other in dags.values()] == [dag.get_task("snapshot_knowledge").inlets]
     assert dag.get_task("publish").outlets == [catalog_asset("good")]
     for task in dag.tasks:
-        assert task.retries and task.execution_timeout
+        assert task.retries and task.execution_timeout and task.doc_md
         assert [notifier.text for notifier in task.on_failure_callback] == ["ring"]
 
 
@@ -55,13 +66,25 @@ def test_a_site_file_gives_a_nightly_dag(tmp_path):
         (GOOD, "stocktake_good_again", "already the name in"),
     ],
 )
-def test_a_broken_site_file_breaks_only_its_own_dag(tmp_path, text, dag_id, message):
+def test_a_broken_site_file_breaks_only_its_own_dag(tmp_path, monkeypatch, text, dag_id, message):
+    monkeypatch.setenv("STOCKTAKE_HOME", str(tmp_path / "home"))
     dags = dags_of(tmp_path, a=GOOD, z=text)
     assert dags.keys() == {"stocktake_good", dag_id}
     assert "fetch" in dags["stocktake_good"].task_ids
     assert message in dags[dag_id].description
     with pytest.raises(AirflowFailException, match=message):
-        dags[dag_id].tasks[0].execute({})
+        dags[dag_id].tasks[0].execute({"dag_run": SimpleNamespace(run_id="tonight")})
+    recorded = {run.site: run.status for run in list_runs(open_store())}
+    assert recorded == ({} if text == GOOD else {dag_id.removeprefix("stocktake_"): "failed"})
+
+
+def test_a_price_list_is_loaded_nightly_and_alerts_follow_publishing(tmp_path):
+    (tmp_path / "sites").mkdir()
+    (tmp_path / "alerts.yaml").write_text("alerts: []")
+    dags = dags_of(tmp_path / "sites", a=GOOD, b="name: own\nsource: {price_list: prices.csv}")
+    assert dags["stocktake_own"].task_ids == ["load", "alerts", "conclude"]
+    assert dags["stocktake_own"].get_task("load").outlets == [catalog_asset("own")]
+    assert dags["stocktake_good"].get_task("alerts").upstream_task_ids == {"publish"}
 
 
 def test_parsing_dags_loads_no_heavy_library():

@@ -13,8 +13,9 @@ from itertools import count
 import pytest
 
 from stocktake.pipeline.check import check
-from stocktake.pipeline.fetch import begin, fetch, snapshot_knowledge
+from stocktake.pipeline.fetch import begin, fetch
 from stocktake.pipeline.job import Job
+from stocktake.pipeline.knowledge import snapshot_knowledge
 from stocktake.pipeline.learn import learn
 from stocktake.pipeline.publish import publish
 from stocktake.pipeline.repair import repair

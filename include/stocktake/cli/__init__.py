@@ -17,8 +17,11 @@ COMMANDS = {
     "add": "try a shop on a few pages and write its site file",
     "sql": "query the catalog",
     "export": "write the catalog as CSV, XLSX, JSONL, Parquet or a feed",
-    "match": "confirm or reject a match between two shops' products",
+    "match": "review, confirm or reject matches between shops",
     "load": "load your own price list as one more shop",
+    "rates": "load exchange rates, to compare prices across currencies",
+    "alerts": "fire the alerts, and send their digest",
+    "view": "browse the catalog and the sites' health, on loopback",
     "report": "write every site's health as static pages",
     "accept": "accept a real change in a site as the new normal",
     "explain": "show which rule gave each value of a page",
@@ -31,7 +34,7 @@ COMMANDS = {
     "scrape": "run RDF scrapers from a URL",
     "serve": "serve the scraping API, SPARQL and the proxy",
     "demo": "serve the demo shop on loopback",
-    "doctor": "check the set-up",
+    "doctor": "check the set-up and the home, and mend damaged files",
 }
 
 

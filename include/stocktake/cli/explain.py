@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     from stocktake.pipeline.batch import read_rule_file
     from stocktake.pipeline.rulebook import current_rules
     from stocktake.report.explain import explain
-    from stocktake.report.picture import outlined
+    from stocktake.report.outlining import outlined
     from stocktake.storage import open_store
 
     store = open_store(arguments.home)

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stocktake.cli._common import add_home, day, positive, progress_bars
+from stocktake.cli._common import add_alerts, add_home, alerts_file, day, positive, progress_bars
 from stocktake.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--date", metavar="DAY", type=day, help="a past day is extracted again from its archive")
     parser.add_argument("--limit", metavar="N", type=positive, help="fetch at most N product pages")
     parser.add_argument("--force-induction", action="store_true", help="induce again; better rules are kept")
+    add_alerts(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -42,17 +43,15 @@ def run(arguments: argparse.Namespace) -> int:
         remember_site_file(store, site.name, Path(arguments.site))
     with progress_bars() as progress:
         options = {"limit": arguments.limit, "force_induction": arguments.force_induction, "progress": progress}
-        result = run_site(store, site, arguments.date, **options)
+        result = run_site(store, site, arguments.date, alerts_file(arguments), **options)
     return conclude(store, result)
 
 
 def conclude(store: Store, result: Run) -> int:
-    from stocktake.pipeline.check import data_docs_folder
     from stocktake.pipeline.summary import summary_lines
 
     lines = summary_lines(result)
     if "figures" in result.details:
-        lines.append(f"  checks: {store.location}/{data_docs_folder(result.site, result.day)}/index.html")
-        lines.append(f"  catalog: {store.location}/catalog.duckdb")
+        lines.append(f"  catalog: {store.location}/catalog.duckdb; `stocktake view` shows it, and this run's checks")
     print("\n".join(lines))
     return 1 if result.status == "failed" else 0

@@ -48,10 +48,6 @@ def accuracy_of(job: Job, rules: RuleSet, witnesses: Sequence[Witness]) -> Accur
     return measure(witnesses, records, job.site.quality.min_evidence)
 
 
-def data_docs_folder(site_name: str, day: object) -> str:
-    return f"sites/{site_name}/data-docs/{day}"
-
-
 def _judge(job: Job, attempt: Attempt) -> Verdict:
     files, rules = record_files(job, attempt), job.rules(attempt)
     job.progress.start("Checking quality")
@@ -63,11 +59,7 @@ def _judge(job: Job, attempt: Attempt) -> Verdict:
     example_checks, verdict.warnings, now.examples = check_examples(job, rules, normal.examples if normal else {})
     verdict.checks[:0] = example_checks
     _check_selectors(job, now, witnesses, verdict)
-    pages = judge(verdict.checks, job.site.name, f"{job.day} attempt {attempt.number + 1}")
-    folder = data_docs_folder(job.site.name, job.day)
-    job.store.delete_folder(folder)
-    for name, content in pages.items():
-        job.store.write(f"{folder}/{name}", content)
+    judge(verdict.checks, job.site.name, f"{job.day} attempt {attempt.number + 1}")
     job.remember("checked", {"archive": job.pages.digest, "profile": asdict(now.keeping(verdict.stale_fields, normal))})
     return verdict
 

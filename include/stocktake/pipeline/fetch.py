@@ -1,4 +1,4 @@
-"""The first steps: knowledge-base snapshots, and the day's pages."""
+"""The step that fetches the day's pages."""
 
 from __future__ import annotations
 
@@ -23,13 +23,6 @@ def begin(job: Job) -> None:
         job.remember("start", {"at": datetime.now(UTC).isoformat()})
 
 
-def snapshot_knowledge(job: Job) -> list[str]:
-    """Snapshots bear the day on which they are taken, whichever day the run is for."""
-    from stocktake.knowledge.snapshots import take_snapshot
-
-    return [take_snapshot(job.store, source, today(), job.secrets) for source in job.site.knowledge]
-
-
 def fetch(job: Job) -> dict[str, Any]:
     """Make sure that the day has an archive. Raises DaySkippedError if it has none and is past."""
     from stocktake.archive.store import Archive
@@ -52,7 +45,6 @@ def collect_pages(job: Job, render: bool) -> None:
             job.store, job.site, job.day, limit=job.limit, render=render, secrets=job.secrets, progress=job.progress
         )
     job.archive_changed()
-    job.remember("fetch", {"rendered": render})
 
 
 def fetch_lock(job: Job) -> AbstractContextManager[None]:

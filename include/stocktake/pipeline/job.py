@@ -6,7 +6,9 @@ import hashlib
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from stocktake.errors import StocktakeError
 from stocktake.progress import LOGGED, Progress
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from stocktake.knowledge.base import KnowledgeBase
     from stocktake.pipeline.rulebook import Rulebook
     from stocktake.rules.model import RuleSet
+
+Result = TypeVar("Result")
 
 
 class DaySkippedError(StocktakeError):
@@ -53,6 +57,7 @@ class Job:
     accept: bool = False  # Reads the day's archive again, and takes what drifted as the new normal.
     secrets: Secrets = from_environment
     progress: Progress = field(default=LOGGED)
+    in_airflow: bool = False  # The run id is that of a DAG run, and the knowledge DAGs' snapshots are used.
 
     @cached_property
     def pages(self) -> ArchivedDay:
@@ -65,9 +70,8 @@ class Job:
         from stocktake.knowledge.snapshots import load_knowledge, snapshot_for, take_snapshot
 
         for source in self.site.knowledge:
-            if not snapshot_for(
-                self.store, source, self.day
-            ):  # A file is known by its path, which workers may not share.
+            # A file is known by its path, which may differ from worker to worker.
+            if not snapshot_for(self.store, source, self.day):
                 take_snapshot(self.store, source, today(), self.secrets)
         return load_knowledge(self.store, self.site.knowledge, self.day, exclude_site=self.site.name)
 
@@ -109,6 +113,19 @@ class Job:
         self.remember(
             "attempts", {"attempts": [asdict(kept) for kept in [*self.attempts()[: attempt.number], attempt]]}
         )
+
+    def keep(self, result: object) -> None:
+        """Store a step's result, a dataclass, for later steps. A run has one result of each class."""
+        content = TypeAdapter(type(result)).dump_python(result, mode="json")
+        self.store.write_json(self._result_key(type(result)), content)
+
+    def kept(self, kind: type[Result]) -> Result | None:
+        """Return the result of this class that an earlier step stored, if any."""
+        content = self.store.read_json(self._result_key(kind))
+        return None if content is None else TypeAdapter(kind).validate_python(content)
+
+    def _result_key(self, kind: type) -> str:
+        return f"{self.folder}/{kind.__name__}.json"
 
     def remember(self, name: str, content: dict[str, Any]) -> None:
         self.store.write_json(f"{self.folder}/{name}.json", content)

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stocktake.catalog.database import rebuild
-from stocktake.catalog.runs import Run, Status, save_run
+from stocktake.catalog.runs import Run, Status, find_run, save_run
 from stocktake.errors import StocktakeError
-from stocktake.pipeline.job import Job
+from stocktake.pipeline.job import Job, today
+from stocktake.storage import Store
 
 
 def record_failure(job: Job, error: BaseException) -> None:
@@ -26,6 +27,22 @@ def record_stop(job: Job, status: Status, reason: str) -> Run:
     return run
 
 
+def record_unstarted(store: Store, site_name: str, run_id: str, reason: str) -> None:
+    """Record as failed a run that could not become a job."""
+    now = datetime.now(UTC)
+    run = Run(site_name, today(), "failed", started_at=now, finished_at=now, reason=reason, run_id=run_id)
+    run.details = {"published": False, "backfill": False, "attempts": [], "in_airflow": True}
+    save_run(store, run)
+    rebuild(store)
+
+
+def recorded_run(job: Job) -> Run:
+    """Return the run that the job's last step recorded."""
+    if run := find_run(job.store, job.site.name, job.day, job.run_id):
+        return run
+    raise StocktakeError(f"the run {job.run_id} has no record; run its step `publish` again")
+
+
 def run_of(job: Job, status: Status, reason: str | None) -> Run:
     attempts = job.attempts()
     now = datetime.now(UTC)
@@ -33,6 +50,9 @@ def run_of(job: Job, status: Status, reason: str | None) -> Run:
     details: dict[str, Any] = {
         "published": False,
         "backfill": job.backfill,
+        "forced_induction": job.force_induction,
+        "limit": job.limit,
+        "in_airflow": job.in_airflow,
         "attempts": [
             {"version": attempt.version, "how": attempt.how, "checks": (attempt.verdict or {}).get("checks", [])}
             for attempt in attempts

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+import logging
 import os
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from stocktake.errors import StocktakeError
 from stocktake.quality.checks import Check
-from stocktake.quality.data_docs import self_contained
 
 
-def judge(checks: Sequence[Check], site: str, run_name: str) -> dict[str, bytes]:
-    """Set each check's outcome, and return the Data Docs by relative path. A check with no value stays unknown."""
+def judge(checks: Sequence[Check], site: str, run_name: str) -> None:
+    """Set each check's outcome. A check with no value stays unknown."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     import great_expectations as gx
     import pandas
     from great_expectations.core.run_identifier import RunIdentifier
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
+    logging.getLogger("great_expectations").setLevel(logging.WARNING)
     measured = {check.name: check for check in checks if check.value is not None}
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
@@ -39,20 +38,6 @@ def judge(checks: Sequence[Check], site: str, run_name: str) -> dict[str, bytes]
     frame = pandas.DataFrame([{name: float(check.value or 0) for name, check in measured.items()}])
     result = validation.run(batch_parameters={"dataframe": frame}, run_id=RunIdentifier(run_name=run_name))
     _record_outcomes(measured, result.results)
-    with tempfile.TemporaryDirectory() as folder:
-        for name in context.get_site_names():
-            context.delete_data_docs_site(name)
-        backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": folder}
-        builder = {"class_name": "DefaultSiteIndexBuilder"}
-        config: Any = {"class_name": "SiteBuilder", "store_backend": backend, "site_index_builder": builder}
-        config["show_how_to_buttons"] = False
-        context.add_data_docs_site("stocktake", config)
-        context.build_data_docs()
-        unknown = list(dict.fromkeys(check.says for check in checks if check.value is None))
-        return {
-            page.relative_to(folder).as_posix(): self_contained(page.read_text("utf-8"), unknown)
-            for page in Path(folder).rglob("*.html")
-        }
 
 
 def _record_outcomes(measured: dict[str, Check], results: Sequence[Any]) -> None:
