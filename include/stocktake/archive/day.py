@@ -11,7 +11,7 @@ from itertools import repeat
 from typing import Any
 
 from stocktake import limits
-from stocktake.archive.index import Index, Row
+from stocktake.archive.index import Index, Row, to_json
 from stocktake.archive.segments import Capture, Location, Segments
 from stocktake.archive.statements import Statement
 from stocktake.errors import PageError
@@ -106,6 +106,10 @@ class ArchivedDay(PageSet):
     def part(self, name: str) -> Iterator[Any]:
         """The lines of one of the day's indexes. There are none if the day's format lacks that index."""
         return Index(**self.manifest[name]).read(self._store) if name in self.manifest else iter(())
+
+    def place_of(self, product_id: str) -> int | None:
+        """Return the product's number in the day, or None if it has none."""
+        return self._index.find(self._store, f'{{"product_id":{to_json(product_id)},')
 
     def variant_pages(self, index: int) -> list[Page]:
         """The pages of the product's variants, in shops that give each its own."""

@@ -74,11 +74,21 @@ class Index:
         return cls(key, rows, offsets)
 
     def block(self, store: Store, number: int) -> list[Any]:
+        return json.loads(b"[" + self._lines(store, number).rstrip().replace(b"\n", b",") + b"]")
+
+    def find(self, store: Store, start: str) -> int | None:
+        """Return the number of the first line that starts so. Nothing is parsed, so a million lines are quick."""
+        for number in range(len(self.offsets) - 1):
+            before, found, _ = (b"\n" + self._lines(store, number)).partition(b"\n" + start.encode())
+            if found:
+                return number * self.block_rows + before.count(b"\n")
+        return None
+
+    def _lines(self, store: Store, number: int) -> bytes:
         start, end = self.offsets[number : number + 2]
         try:
-            lines = gunzip(store.read_range(self.key, start, end - start), _BLOCK_BYTES)
-            return json.loads(b"[" + lines.rstrip().replace(b"\n", b",") + b"]")
-        except (FileNotFoundError, PageError, ValueError) as error:
+            return gunzip(store.read_range(self.key, start, end - start), _BLOCK_BYTES)
+        except (FileNotFoundError, PageError) as error:
             reason = "the file is missing" if isinstance(error, FileNotFoundError) else error
             raise DamagedFileError(f"the archive's index {store.location}/{self.key} is damaged: {reason}") from error
 

@@ -1,77 +1,56 @@
-"""The report's files by path. Airflow's view serves them, and `stocktake report` saves them."""
+"""The pages on the sites' health, by path. The view serves them, and `stocktake report` saves them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from functools import cache
-
-import jinja2
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from stocktake.browser.render import Renderer
 from stocktake.errors import StocktakeError
-from stocktake.pipeline.check import data_docs_folder
-from stocktake.report import chart
+from stocktake.html.page import Page
 from stocktake.report.health import Health, site_health
-from stocktake.report.samples import Samples
+from stocktake.report.pictures import DayPages
+from stocktake.report.templating import render
 from stocktake.storage import Store
-
-# The report has no script of its own, so none can run, whatever a shop puts in a name.
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' file:; base-uri 'none'; form-action 'none'"
 
 
 class Report:
-    def __init__(self, store: Store, renderer: Renderer | None) -> None:
-        """With no renderer, there are no pictures."""
+    def __init__(self, store: Store, renderer: Renderer | None, sites: Collection[str] | None = None) -> None:
+        """With no renderer, there are no pictures. `sites` keeps the report to those."""
         self._store, self._renderer = store, renderer
+        self._sites = [name for name in store.children("runs") if sites is None or name in sites]
 
     def paths(self) -> Iterator[str]:
         yield "index.html"
-        for health in site_health(self._store):
-            yield f"sites/{health.name}/index.html"
-            yield from (f"sites/{health.name}/{name}" for name in (*self._pictures(health), *self._data_docs(health)))
+        for brief in site_health(self._store, self._sites):
+            health = Health(self._store, brief.name)
+            names = ("index.html", *self._pictures(health), *health.data_docs)
+            yield from (f"sites/{health.name}/{name}" for name in names)
 
-    def file(self, path: str) -> bytes | None:
-        """None for a path that is not the report's. Raises StocktakeError for a picture that cannot be drawn."""
+    def file(self, path: str, **values: Any) -> bytes | None:
+        """Return None for a path that is not the report's. Raises StocktakeError for a picture that cannot be drawn."""
         if path == "index.html":
-            return _page("index.html", sites=site_health(self._store), root="")
+            return render("index.html", sites=site_health(self._store, self._sites), root="", **values)
         top, name, rest = [*path.split("/", 2), "", ""][:3]
-        if top != "sites" or name not in self._store.children("runs") or not (health := Health(self._store, name)).runs:
+        if top != "sites" or name not in self._sites or not (health := Health(self._store, name)).runs:
             return None
-        pictures, data_docs = self._pictures(health), self._data_docs(health)
+        if rest in health.data_docs:
+            return render("checks.html", run=health.data_docs[rest], root="../../../", **values)
+        pictures = self._pictures(health)
         if rest == "index.html":
-            return _page("site.html", site=health, pictures=pictures, has_data_docs=bool(data_docs), root="../../")
-        if rest in pictures and health.last_checked and self._renderer:
-            return Samples(self._store, health.last_checked).picture(list(pictures).index(rest), self._renderer)
-        return self._store.read(data_docs[rest]) if rest in data_docs else None
+            return render("site.html", site=health, pictures=pictures, root="../../", **values)
+        if rest in pictures and self._renderer and (day := self._last_day(health)):
+            return day.picture(pictures[rest], self._renderer)
+        return None
 
-    def _pictures(self, health: Health) -> dict[str, str]:
-        """File name -> the page that it shows."""
-        if not (self._renderer and health.last_checked):
-            return {}
+    def _pictures(self, health: Health) -> dict[str, Page]:
+        """Return the sample pages by their pictures' file names."""
         try:
-            pages = Samples(self._store, health.last_checked).pages()
+            pages = day.samples() if self._renderer and (day := self._last_day(health)) else []
         except StocktakeError:  # A damaged archive must not hide the page that reports it.
             return {}
-        return {f"sample-{number + 1}.png": page.url or page.source for number, page in enumerate(pages)}
+        return {f"sample-{number}.png": page for number, page in enumerate(pages, 1)}
 
-    def _data_docs(self, health: Health) -> dict[str, str]:
-        """File name -> key."""
-        if not health.last_checked:
-            return {}
-        folder = data_docs_folder(health.name, health.last_checked.day)
-        return {f"data-docs{key.removeprefix(folder)}": key for key in self._store.keys(folder)}
-
-
-def _page(template: str, **values: object) -> bytes:
-    return _templates().get_template(template).render(now=datetime.now(UTC), **values).encode("utf-8", "replace")
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("stocktake.report")
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.globals.update(policy=POLICY, chart=chart)
-    environment.filters["share"] = lambda share: "–" if share is None else f"{share:.0%}"
-    environment.filters["count"] = lambda count: "–" if count is None else f"{count:,}"
-    return environment
+    def _last_day(self, health: Health) -> DayPages | None:
+        run = health.last_checked
+        return DayPages(self._store, run.site, run.day, str(run.rules_version)) if run else None
