@@ -96,12 +96,12 @@ _SHARED_SIGNS: dict[str, tuple[str | None, ...]] = {
     "\\": (None, "JPY", "KRW"),  # Where the yen and won signs stand in their national encodings.
     "kr": (None, "SEK", "NOK", "DKK", "ISK"),
     ":-": ("SEK",),
-    "rs": ("INR", "PKR", "LKR", "NPR", "MUR"),
-    "₨": ("PKR", "INR", "LKR", "NPR", "MUR"),
-    "ريال": ("SAR", "QAR", "OMR", "YER", "IRR"),
+    "rs": (None, "INR", "PKR", "LKR", "NPR", "MUR"),
+    "₨": (None, "PKR", "INR", "LKR", "NPR", "MUR"),
+    "ريال": (None, "SAR", "QAR", "OMR", "YER", "IRR"),
     "ریال": ("IRR",),
     "﷼": (None, "SAR", "IRR", "QAR", "OMR", "YER"),
-    "درهم": ("AED", "MAD"),
+    "درهم": (None, "AED", "MAD"),
     "دينار": (None, "KWD", "JOD", "BHD", "IQD", "DZD", "TND", "LYD"),
     "r": ("ZAR",),
     "р": ("RUB", "BYN"),
@@ -166,6 +166,11 @@ def certain_code(sign: str) -> str | None:
     """The code of a sign, word or code that means only one currency."""
     meanings = _MEANINGS.get(_key(sign.strip()), ())
     return meanings[0] if len(meanings) == 1 else None
+
+
+def meanings_of(sign: str) -> list[str]:
+    """The codes that a sign can stand for."""
+    return [code for code in _MEANINGS.get(_key(sign.strip()), ()) if code]
 
 
 def can_mean(sign: str, code: str) -> bool:
