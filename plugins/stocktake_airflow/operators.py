@@ -29,6 +29,7 @@ class StepOperator(BaseOperator):
         job.progress.detail(self.step.run(job))
 
     def execute(self, context: Context) -> Any:
+        from stocktake.pipeline.mending import with_mending
         from stocktake.pipeline.run_record import record_failure, record_stop
 
         try:
@@ -36,7 +37,7 @@ class StepOperator(BaseOperator):
         except InputError as error:
             raise AirflowFailException(str(error)) from error
         try:
-            return self.work(job, context)
+            return with_mending(job, lambda: self.work(job, context))
         except DaySkippedError as skipped:
             record_stop(job, "skipped", str(skipped))
             raise _skip(self, str(skipped)) from None

@@ -90,7 +90,7 @@ class Index:
             return gunzip(store.read_range(self.key, start, end - start), _BLOCK_BYTES)
         except (FileNotFoundError, PageError) as error:
             reason = "the file is missing" if isinstance(error, FileNotFoundError) else error
-            raise DamagedFileError(f"the archive's index {store.location}/{self.key} is damaged: {reason}") from error
+            raise DamagedFileError(store.location, self.key, reason) from error
 
     def read(self, store: Store) -> Iterator[Any]:
         for number in range(len(self.offsets) - 1):

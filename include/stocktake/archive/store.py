@@ -43,7 +43,7 @@ class Archive:
         try:
             return ArchivedDay(self.store, self.root, day, manifest)
         except (KeyError, TypeError) as error:
-            raise DamagedFileError(f"{self.store.location}/{self._day_key(day)} is damaged: {error}") from error
+            raise DamagedFileError(self.store.location, self._day_key(day), error) from error
 
     def save_day(
         self,

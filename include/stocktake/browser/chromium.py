@@ -6,9 +6,10 @@ import asyncio
 import os
 import shutil
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from stocktake.errors import StocktakeError
+from stocktake.progress import log
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -28,6 +29,8 @@ _SWITCHES = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+_VARIABLES = {"PATH", "HOME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LD_LIBRARY_PATH", "CHROME_DEVEL_SANDBOX"}
+_PREFIXES = ("LC_", "XDG_", "FONTCONFIG_")
 
 
 class BrowserError(StocktakeError):
@@ -48,11 +51,18 @@ def find_chromium() -> str | None:
 
 def launch_options() -> dict[str, Any]:
     """Arguments for Playwright's `chromium.launch`."""
-    return {"executable_path": find_chromium(), "args": list(_SWITCHES)}
+    return {"executable_path": find_chromium(), "args": list(_SWITCHES), "env": _clean_environment()}
+
+
+def _clean_environment() -> dict[str, str]:
+    """Return the variables that a browser needs. Shops' scripts run in it, so it is given no secrets."""
+    return {name: value for name, value in os.environ.items() if name in _VARIABLES or name.startswith(_PREFIXES)}
 
 
 class Chromium:
     """A browser and its driver. It can be started again after it was stopped."""
+
+    has_sandbox: ClassVar[bool | None] = None  # Whether this process can give it one, once that is known.
 
     def __init__(self) -> None:
         self.browser: Browser | None = None
@@ -63,11 +73,27 @@ class Chromium:
 
         self._playwright = await async_playwright().start()
         try:
-            self.browser = await self._playwright.chromium.launch(**launch_options())
+            self.browser = await self._launch(self._playwright)
         except Error as error:
             await self.stop()
             raise BrowserError(error) from error
         return self.browser
+
+    async def _launch(self, playwright: Playwright) -> Browser:
+        """Launch in the sandbox wherever there can be one: not as root, nor where user namespaces are forbidden."""
+        from playwright.async_api import Error
+
+        if Chromium.has_sandbox is not False and os.geteuid() != 0:
+            try:
+                browser = await playwright.chromium.launch(**launch_options(), chromium_sandbox=True)
+                Chromium.has_sandbox = True
+                return browser
+            except Error as error:
+                if Chromium.has_sandbox or "sandbox" not in str(error).lower():
+                    raise
+                log.warning("This machine cannot give Chromium its sandbox, so it runs without one.")
+        Chromium.has_sandbox = False
+        return await playwright.chromium.launch(**launch_options())
 
     async def stop(self) -> None:
         browser, playwright = self.browser, self._playwright

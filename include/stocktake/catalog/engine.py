@@ -14,7 +14,7 @@ from typing import Any
 
 import duckdb
 
-from stocktake.storage.store import StorageError, Store
+from stocktake.storage.store import DamagedFileError, StorageError, Store
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -68,8 +68,21 @@ def identifier(name: str) -> str:
 
 def scan(store: Store, keys: Iterable[str], options: str = "") -> str:
     """The FROM item that reads these Parquet files, whatever characters the home's path has."""
-    paths = text_list(glob.escape(str(store.local(key))) for key in keys)
+    paths = text_list(glob.escape(str(whole_parquet(store, key))) for key in keys)
     return f"read_parquet({paths}, hive_partitioning = false, union_by_name = true{options and ', ' + options})"
+
+
+def whole_parquet(store: Store, key: str) -> Path:
+    """Return a local path to a Parquet file. Raises DamagedFileError if it is missing or cut short."""
+    try:
+        path = store.local(key)
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - 4))
+            if file.read() == b"PAR1":
+                return path
+    except FileNotFoundError as error:
+        raise DamagedFileError(store.location, key, "it is missing") from error
+    raise DamagedFileError(store.location, key, "it is cut short")
 
 
 def write_parquet(connection: Connection, query: str, store: Store, key: str) -> int:

@@ -37,12 +37,12 @@ class Day:
 
 
 def published_sites(store: Store) -> list[str]:
-    return [name for name in store.children(FOLDER) if store.exists(_key(name))]
+    return [name for name in store.children(FOLDER) if store.exists(manifest_key(name))]
 
 
 def read_days(store: Store, site: str) -> list[Day]:
     """Oldest first."""
-    content = store.read_json(_key(site)) or {"days": []}
+    content = store.read_json(manifest_key(site)) or {"days": []}
     return [Day(**{**entry, "day": date.fromisoformat(entry["day"])}) for entry in content["days"]]
 
 
@@ -52,10 +52,21 @@ def write_days(store: Store, site: str, days: list[Day]) -> None:
     The one before may be in the hands of a reader at this moment.
     """
     kept = {key for day in (*read_days(store, site), *days) for key in day.files.values()}
-    store.write_json(_key(site), {"days": [{**asdict(day), "day": day.day.isoformat()} for day in days]})
+    save_days(store, site, days)
     for key in store.keys(f"{FOLDER}/{site}"):
         if key.endswith(".parquet") and key not in kept:
             store.delete(key)
+
+
+def save_days(store: Store, site: str, days: list[Day]) -> None:
+    if days:
+        store.write_json(manifest_key(site), {"days": [{**asdict(day), "day": day.day.isoformat()} for day in days]})
+    else:
+        store.delete(manifest_key(site))
+
+
+def kind_of(key: str) -> str:
+    return key.rpartition("/")[2].partition("-")[0]
 
 
 def new_key(site: str, day: date, kind: str) -> str:
@@ -63,5 +74,5 @@ def new_key(site: str, day: date, kind: str) -> str:
     return f"{FOLDER}/{site}/{day}/{kind}-{uuid.uuid4().hex[:12]}.parquet"
 
 
-def _key(site: str) -> str:
+def manifest_key(site: str) -> str:
     return f"{FOLDER}/{site}/manifest.json"

@@ -43,7 +43,7 @@ def publish_day(
         published.files["costs"] = costs_key
     ordered = [days[key] for key in sorted(days)]
     with working(f"publish {site_name} for {day}") as connection:
-        writer = _Writer(connection, store, site_name)
+        writer = DayWriter(connection, store, site_name)
         marks = scan(store, [marks_key]) if marks_key else None
         writer.record(published, record_keys, marks, stale_fields, replaced)
         if marks:
@@ -72,7 +72,7 @@ def published_records(store: Store, site_name: str, day: date) -> list[str]:
     return [key for entry in read_days(store, site_name) if entry.day == day for key in entry.product_keys]
 
 
-class _Writer:
+class DayWriter:
     def __init__(self, connection: Connection, store: Store, site: str) -> None:
         self._connection = connection
         self._store = store

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sites", metavar="DIR", type=Path, help="site files (default: $STOCKTAKE_SITES or include/sites)"
     )
+    parser.add_argument("--mend", action="store_true", help="set damaged files aside, and rebuild what can be rebuilt")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,15 +38,20 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _probes(arguments: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]:
+    from stocktake.alerts.file import default_alerts_file
     from stocktake.sites.files import default_sites_folder, site_files
 
     yield "packages", _packages
     yield "Chromium", _chromium
     yield "home", partial(_home, arguments.home)
+    yield "files", partial(_files, arguments.home, arguments.mend)
     yield "catalog", partial(_catalog, arguments.home)
     names: dict[str, Path] = {}
     for path in site_files(arguments.sites or default_sites_folder()):
         yield path.name, partial(_site, path, names)
+    yield "the home's other sites", partial(_remembered_sites, arguments.home, names)
+    if alerts := default_alerts_file(arguments.sites or default_sites_folder()):
+        yield alerts.name, partial(_alerts, alerts)
 
 
 def _packages() -> str:
@@ -63,7 +69,7 @@ def _packages() -> str:
 
 
 def _chromium() -> str:
-    from stocktake.browser.chromium import find_chromium
+    from stocktake.browser.chromium import Chromium, find_chromium
     from stocktake.browser.render import Renderer
     from stocktake.html.document import Document
 
@@ -71,7 +77,9 @@ def _chromium() -> str:
         runs = renderer.render(Document.from_html("<p>Stocktake")).layout().runs
     if not runs or not runs[0].box.width:
         raise StocktakeError("it draws no text; install a font, such as fonts-liberation")
-    return find_chromium() or "Playwright's own"
+    return (find_chromium() or "Playwright's own") + (
+        ", in its sandbox" if Chromium.has_sandbox else ", with no sandbox"
+    )
 
 
 def _home(home: str | None) -> str:
@@ -87,6 +95,49 @@ def _home(home: str | None) -> str:
     if free < _LEAST_FREE_BYTES:
         raise StocktakeError(f"{store.location} has only {free / 2**20:.0f} MiB free")
     return f"{store.location} can be written, {free / 2**30:.0f} GiB free"
+
+
+def _files(home: str | None, should_mend: bool) -> str:
+    from stocktake.catalog.database import KEY, rebuild
+    from stocktake.catalog.manifest import published_sites
+    from stocktake.pipeline.mending import find_damage, is_archived_content, mend
+    from stocktake.storage import open_store
+
+    store = open_store(home)
+    damage = dict(find_damage(store))
+    lost = [f"{key} has lost pages, which the next night fetches again" for key in damage if is_archived_content(key)]
+    mendable = [key for key in damage if not is_archived_content(key)]
+    if mendable and not should_mend:
+        listed = "".join(f"\n         {key}: {damage[key]}" for key in mendable)
+        raise StocktakeError(f"these are damaged; run `stocktake doctor --mend`{listed}")
+    notes = mend(store, mendable) if should_mend else []
+    if should_mend and (store.exists(KEY) or published_sites(store)):
+        rebuild(store)
+    return "\n         ".join([*notes, *lost]) or "none is damaged"
+
+
+def _remembered_sites(home: str | None, with_files: dict[str, Path]) -> str:
+    from stocktake.pipeline.sites import remembered_site, site_names
+    from stocktake.storage import open_store
+
+    store = open_store(home)
+    names = [remembered_site(store, name).name for name in site_names(store) if name not in with_files]
+    return ", ".join(names) or "none"
+
+
+def _alerts(path: Path) -> str:
+    from stocktake.alerts.digest import sender
+    from stocktake.alerts.file import load_alerts
+    from stocktake.sites.secrets import resolve
+
+    file = load_alerts(path)
+    for number, address in enumerate(file.send, 1):
+        try:
+            if "${conn:" not in address:
+                sender(resolve(address))
+        except InputError as error:
+            raise InputError(f"send[{number}]: {error}") from error
+    return f"{len(file.alerts)} alerts, sent to {len(file.send)} addresses"
 
 
 def _catalog(home: str | None) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from stocktake.knowledge.base import KnownProduct
-from stocktake.storage.store import StorageError, Store
+from stocktake.storage.store import DamagedFileError, StorageError, Store
 
 _FORMAT_VERSION = 1
 
@@ -41,4 +41,4 @@ def stored_products(store: Store, key: str) -> Iterator[KnownProduct]:
                 product.gtins = tuple(product.gtins)
                 yield product
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
-        raise StorageError(f"{store.location}/{key} is missing or damaged: {error}") from error
+        raise DamagedFileError(store.location, key, error) from error

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from itertools import pairwise
 
+from stocktake.catalog.manifest import read_days
 from stocktake.errors import InputError
 from stocktake.pipeline.overrides import with_overrides
 from stocktake.rules.file import dump_rules, load_rules, rules_version
@@ -103,6 +105,20 @@ class Rulebook:
             ledger.rejected += filter(None, [ledger.current])
             self._make_current(ledger, target)
         return target
+
+    def rebuild_ledger(self) -> None:
+        """Write the ledger anew, from the rule files and the published days."""
+        with site_lock(self._store, self._site):
+            names = [name.removesuffix(".json") for name in self._store.children(self._folder) if name != "ledger.json"]
+            names.sort(key=lambda name: self._store.modified(f"{self._folder}/{name}.json"))
+            days = read_days(self._store, self._site)
+            ledger = Ledger(by_day={str(day.day): day.rules_version for day in days if day.rules_version})
+            for earlier, name in pairwise([None, *names]):
+                first = min((day for day, version in ledger.by_day.items() if version == name), default="")
+                ledger.versions.append(Version(str(name), first, "found when the ledger was rebuilt", earlier))
+            if ledger.by_day:
+                ledger.current_day, ledger.current = max(ledger.by_day.items())
+            self._store.write_json(f"{self._folder}/ledger.json", asdict(ledger))
 
     def _make_current(self, ledger: Ledger, version: str) -> None:
         self.load(version)

@@ -10,6 +10,7 @@ from stocktake.catalog.database import rebuild
 from stocktake.catalog.runs import Run, Status, find_run, save_run
 from stocktake.errors import StocktakeError
 from stocktake.pipeline.job import Job, today
+from stocktake.pipeline.mending import Mended
 from stocktake.storage import Store
 
 
@@ -53,6 +54,7 @@ def run_of(job: Job, status: Status, reason: str | None) -> Run:
         "forced_induction": job.force_induction,
         "limit": job.limit,
         "in_airflow": job.in_airflow,
+        "mended": (job.kept(Mended) or Mended()).notes,
         "attempts": [
             {"version": attempt.version, "how": attempt.how, "checks": (attempt.verdict or {}).get("checks", [])}
             for attempt in attempts

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import uuid
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from stocktake.archive.store import Archive
 from stocktake.catalog.runs import Run, list_runs
 from stocktake.errors import InputError, StocktakeError
 from stocktake.pipeline.job import DaySkippedError, Job, today
+from stocktake.pipeline.mending import with_mending
 from stocktake.pipeline.run_record import record_failure, record_stop, recorded_run
 from stocktake.pipeline.steps import Step, next_stage, plan
 from stocktake.progress import LOGGED, Progress
@@ -53,7 +55,7 @@ def run_job(job: Job, alerts: Path | None = None) -> Run:
             while number < len(stages):
                 for step in stages[number].steps:
                     _run_step(job, step)
-                number = next_stage(job, stages, number)
+                number = with_mending(job, partial(next_stage, job, stages, number))
         except DaySkippedError as skipped:
             return record_stop(job, "skipped", str(skipped))
         except Exception as error:
@@ -64,7 +66,7 @@ def run_job(job: Job, alerts: Path | None = None) -> Run:
 
 def _run_step(job: Job, step: Step) -> None:
     try:
-        job.progress.detail(step.run(job))
+        job.progress.detail(with_mending(job, partial(step.run, job)))
     except StocktakeError as error:
         if step.kind != "following":
             raise

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from stocktake.errors import InputError
@@ -28,7 +29,12 @@ def remember_site_file(store: Store, name: str, path: Path) -> None:
 
 
 def known_sites(store: Store) -> list[Site]:
-    return [remembered_site(store, name) for name in _names(store)]
+    """Return the remembered sites, but for those whose copy is damaged. Their next run writes it again."""
+    sites = []
+    for name in site_names(store):
+        with suppress(InputError):
+            sites.append(remembered_site(store, name))
+    return sites
 
 
 def find_site(store: Store, given: str) -> Site:
@@ -45,10 +51,10 @@ def find_site(store: Store, given: str) -> Site:
         raise InputError(f"{given}: no such site file")
     if file := site_file_of(store, given):
         return load_site(file)
-    if given in _names(store):
+    if given in site_names(store):
         return remembered_site(store, given)
     files = site_files(default_sites_folder())
-    names = ", ".join(sorted({*_names(store), *(file.stem for file in files)})) or "none"
+    names = ", ".join(sorted({*site_names(store), *(file.stem for file in files)})) or "none"
     hint = f" For an address, write https://{given}." if "." in given and not path.exists() else ""
     if path.is_dir():
         hint = f" For a folder of saved pages, write a site file with `source: {given}`."
@@ -57,7 +63,7 @@ def find_site(store: Store, given: str) -> Site:
 
 def site_file_of(store: Store, name: str) -> Path | None:
     """The file that the site was last run from, else its file in the sites folder. It outranks the home's copy."""
-    is_known = name in _names(store)
+    is_known = name in site_names(store)
     origin = Path((store.read_json(_origin_key(name)) or {}).get("path", "") if is_known else "")
     if origin.is_file() and load_site(origin).name == name:
         return origin
@@ -77,12 +83,15 @@ def _address(site: Site) -> str:
     return str(getattr(site.source, site.source.kind)).rstrip("/")
 
 
-def _names(store: Store) -> list[str]:
+def site_names(store: Store) -> list[str]:
     return [name for name in store.children("sites") if store.exists(_key(name))]
 
 
 def remembered_site(store: Store, name: str) -> Site:
-    return parse_site(store.read(_key(name)), f"{store.location}/{_key(name)}", Path())
+    content, where = store.read(_key(name)), f"{store.location}/{_key(name)}"
+    if not content.endswith(b"\n"):  # YAML that is cut short may still be valid, with half an address.
+        raise InputError(f"{where} is cut short; `stocktake run` with the site's file or address writes it again")
+    return parse_site(content, where, Path())
 
 
 def _key(name: str) -> str:

@@ -55,6 +55,9 @@ class LocalStore(Store):
     def exists(self, key: str) -> bool:
         return self._path(key).is_file()
 
+    def modified(self, key: str) -> float:
+        return self._path(key).stat().st_mtime
+
     def keys(self, folder: str) -> list[str]:
         found = (Path(parent, name) for parent, _, names in os.walk(self._path(folder)) for name in names)
         return sorted(path.relative_to(self.root).as_posix() for path in found)

@@ -110,6 +110,10 @@ class S3Store(Store):
             return False
         return True
 
+    def modified(self, key: str) -> float:
+        with self._explained("read", key):
+            return self._client.head_object(**self._place(key))["LastModified"].timestamp()
+
     def keys(self, folder: str) -> list[str]:
         found = (item["Key"] for page in self._listing(folder) for item in page.get("Contents", ()))
         return sorted(key.removeprefix(self._prefix) for key in found if not key.endswith("/"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -19,6 +20,14 @@ class StorageError(StocktakeError):
 
 class DamagedFileError(StorageError):
     """A stored file is not as it was written."""
+
+    def __init__(self, location: str, key: str, cause: object) -> None:
+        super().__init__(location, key, str(cause))
+        self.key = key
+
+    def __str__(self) -> str:
+        location, key, cause = self.args
+        return f"{location}/{key} is damaged ({cause}); run `stocktake doctor --mend --home {shlex.quote(location)}`"
 
 
 def checked_key(key: str) -> str:
@@ -52,6 +61,10 @@ class Store(ABC):
 
     @abstractmethod
     def exists(self, key: str) -> bool: ...
+
+    @abstractmethod
+    def modified(self, key: str) -> float:
+        """When the key was last written, in seconds since 1970."""
 
     @abstractmethod
     def keys(self, folder: str) -> list[str]:
@@ -92,7 +105,7 @@ class Store(ABC):
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise DamagedFileError(f"{self.location}/{key} is damaged: {error}") from error
+            raise DamagedFileError(self.location, key, error) from error
         if found > version:
             raise StorageError(f"{self.location}/{key} was written by a newer Stocktake (format {found}); upgrade")
         return content

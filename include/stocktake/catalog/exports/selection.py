@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+from stocktake.catalog.engine import whole_parquet
 from stocktake.catalog.manifest import Day, published_sites, read_days
 from stocktake.catalog.records import Observation, read_observations, variant_ids
 from stocktake.errors import InputError
@@ -37,7 +38,7 @@ class Selection:
     def __iter__(self) -> Iterator[Product]:
         for site, day in self.days.items():
             for key in day.product_keys:
-                for observation in read_observations(self.store.local(key)):
+                for observation in read_observations(whole_parquet(self.store, key)):
                     yield Product(site, day.day, observation)
 
 
