@@ -9,6 +9,8 @@ from stocktake.crawl.browser import LiveBrowser
 from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.refresh.collect import collect
 from stocktake.errors import PageError
+from stocktake.html.document import Document
+from stocktake.html.tree import text_of
 from stocktake.sites.model import Crawl
 from stocktake.storage import open_store
 from tests.crawl.loopback import Answer, LoopbackResolver, Server, redirect
@@ -118,3 +120,20 @@ def test_a_night_archives_rendered_pages_though_their_shells_are_unchanged(tmp_p
             summary = collect(store, shop.site(render="auto"), day(number), render=True)
             assert f">{price}<" in bodies(store, number)["/a"] and ">€9<" in bodies(store, number)["/b"]
     assert summary["rendered"] and summary["stored"] == 1
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_what_scripts_draw_in_shadow_roots_is_kept(mode):
+    page = f"""<html lang="de"><p id="offer"><b slot="stock">da</b></p><script>
+        const inner = offer.attachShadow({{mode: '{mode}'}});
+        inner.innerHTML = '<span></span> <slot name="stock"></slot>';
+        const price = inner.firstChild.attachShadow({{mode: 'open'}});
+        fetch('/price').then(reply => reply.text()).then(text => price.innerHTML = text)</script>"""
+
+    async def work(url):
+        async with browser_for(url) as browser:
+            return (await browser.rendered(url + "/a")).body.decode()
+
+    with Server({"/a": page, "/price": "<i>€12</i>"}) as server:
+        root = Document.from_html(asyncio.run(work(server.url))).root
+    assert (root.get("lang"), text_of(root)) == ("de", "€12 da")

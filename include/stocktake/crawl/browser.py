@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from stocktake import limits
 from stocktake.archive.compression import TooLargeError
 from stocktake.browser.chromium import Chromium, closed_in_time
+from stocktake.browser.serialise import WATCH_SHADOW_ROOTS, html_of
 from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.http.relay import Assets, Relay
 from stocktake.crawl.http.reply import Reply
@@ -30,8 +31,10 @@ _RESTLESS_SECONDS = 2.5  # Carousels and countdowns never stop changing the page
 _WATCH = """(() => {
   let changed = performance.now(), depth = 0;
   const timers = new Set(), set = window.setTimeout, clear = window.clearTimeout;
-  new MutationObserver(() => { changed = performance.now(); })
-    .observe(document, {childList: true, characterData: true, subtree: true});
+  const observer = new MutationObserver(() => { changed = performance.now(); });
+  const observe = root => observer.observe(root, {childList: true, characterData: true, subtree: true});
+  Object.defineProperty(window, '__stocktakeObserve', {value: observe});
+  observe(document);
   window.setTimeout = (work, delay, ...rest) => {
     if (typeof work !== 'function') return set(work, delay, ...rest);
     const mine = depth + 1;
@@ -120,7 +123,7 @@ class LiveBrowser:
 
     async def _render(self, reply: Reply) -> Reply:
         async with self._open(reply) as tab:
-            body, relay = (await tab.content()).encode("utf-8", "replace"), self._relays[tab]
+            body, relay = (await html_of(tab)).encode("utf-8", "replace"), self._relays[tab]
             if fault := relay.fault:
                 raise PageError(f"the page is incomplete: {fault}")
         if len(body) > limits.DECOMPRESSED_BYTES:
@@ -166,7 +169,7 @@ class LiveBrowser:
             viewport={"width": VIEWPORT_WIDTH, "height": VIEWPORT_HEIGHT},
         )
         context.set_default_timeout(self._seconds * 1000)
-        await context.add_init_script(_WATCH)
+        await context.add_init_script(f"{_WATCH};{WATCH_SHADOW_ROOTS}")
         await context.route("**/*", relay.answer)
         return context
 

@@ -13,6 +13,7 @@ from stocktake.extract.exclusion import Exclusion
 from stocktake.extract.field_value import read_value
 from stocktake.extract.fields import settle
 from stocktake.extract.unused_boilerplate import idle_stretches
+from stocktake.extract.variants.settle import settle_variants
 from stocktake.html.document import Document, ShortCuts
 from stocktake.html.page import Page, PageSet
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS, Provenance, Record, Spec
@@ -64,6 +65,7 @@ class Extractor:
             self._fill(record, field, document, trace)
         settle(record, document)
         self._settle_currency(record)
+        settle_variants(record, document)
         if not record.specs and record.description and self._known_names:
             record.attributes = find_attributes(record.description, self._known_names)
         make_comparable([*record.specs, *record.attributes], self.rules.locale, self.rules.canonical_names)

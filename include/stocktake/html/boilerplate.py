@@ -14,7 +14,9 @@ _MOST = 60
 _HEAD_LENGTHS = (40, 120, 400)
 _MISSES_IN_A_ROW = 4  # Each costs a search of the whole page, which then has another template.
 # What readers look for across the page, beyond what the rules select.
-_SOUGHT = re.compile(r"<(?:script|meta|base|select|link)\b|itemprop|itemscope", re.IGNORECASE)
+_SOUGHT = re.compile(
+    r"<(?:script|meta|base|select|link)\b|itemprop|itemscope|typeof=|<h1|<slot|<template\s", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -43,6 +44,9 @@ _STATE = re.compile(
     r"|green|^has-|(?:^|[-_])(?:open|opened|visible|expanded|collapsed)$|[-_]hidden$",
     re.IGNORECASE,
 )
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|left\s*:\s*-\d{4}", re.IGNORECASE)
+_HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w{1,3}-)?hid(?:e|den)|d-none|invisible|displaynone)(?:\s|$)", re.IGNORECASE)
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 
 
 def hints_of(element: HtmlElement) -> int:
@@ -100,6 +104,18 @@ def stable_prefix(name: str) -> str | None:
 def is_styling(name: str) -> bool:
     """Whether the class only sets looks or layout, as those of Bootstrap and Tailwind do."""
     return bool(_STYLING.match(name))
+
+
+def says_hidden(attributes: Mapping[str, str]) -> bool:
+    """Whether an element's own attributes hide it on a wide screen."""
+    if "hidden" in attributes or ((style := attributes.get("style")) and _HIDING_STYLE.search(style)):
+        return True
+    return _hides(attributes.get("class", ""))
+
+
+@lru_cache(maxsize=16384)
+def _hides(classes: str) -> bool:
+    return bool(_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
 
 
 def is_state(name: str) -> bool:

@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 from stocktake import limits
 from stocktake.errors import PageError
 from stocktake.html.boilerplate import Stretch, without
+from stocktake.html.compose import composed
 from stocktake.html.html5_tree import Html5Tree
 from stocktake.html.page import Page
 from stocktake.html.tree import LxmlTree, Tree, has_controls, parse_lxml, without_controls
@@ -56,7 +57,8 @@ class Document:
 
     @cached_property
     def html(self) -> str:
-        return decode(self.page.body, self.page.content_type)
+        """The page's text, with its shadow roots and streamed parts in their places."""
+        return composed(decode(self.page.body, self.page.content_type))
 
     @cached_property
     def root(self) -> HtmlElement:
@@ -81,9 +83,10 @@ class Document:
         if has_controls(body):
             return without_controls(self.html)
         try:
-            return body.decode("utf-8-sig")
+            return composed(body.decode("utf-8-sig"))
         except UnicodeDecodeError:  # The encoding is told by the bytes beyond ASCII, so all of those must be there.
-            return decode(body, self.page.content_type) if all(cut.source.isascii() for cut in idle) else self.html
+            is_whole = all(cut.source.isascii() for cut in idle)
+            return composed(decode(body, self.page.content_type)) if is_whole else self.html
 
     @cached_property
     def base_url(self) -> str | None:

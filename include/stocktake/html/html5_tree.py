@@ -72,6 +72,12 @@ class Html5Tree(Tree):
     tag: Any = staticmethod(attrgetter("tag"))
     attribute: Any = staticmethod(Element.attr)
 
+    def attributes(self, node: Node) -> list[tuple[str, str]]:
+        return [(name, node.attr(name) or "") for name in node.attrs]
+
+    def having(self, *attributes: str) -> list[Node]:
+        return self._document.select(", ".join(f"[{name}]" for name in attributes))
+
     def parent(self, node: Node) -> Node | None:
         return parent if type(parent := node.parent) is Element else None
 

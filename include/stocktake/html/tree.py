@@ -55,6 +55,13 @@ class Tree(ABC):
     def attribute(self, node: Node, name: str) -> str | None: ...
 
     @abstractmethod
+    def attributes(self, node: Node) -> list[tuple[str, str]]: ...
+
+    @abstractmethod
+    def having(self, *attributes: str) -> list[Node]:
+        """The elements that have any of the attributes, in the page's order."""
+
+    @abstractmethod
     def parent(self, node: Node) -> Node | None: ...
 
     @abstractmethod
@@ -100,6 +107,12 @@ class LxmlTree(Tree):
 
     def attribute(self, node: Node, name: str) -> str | None:
         return node.get(name)
+
+    def attributes(self, node: Node) -> list[tuple[str, str]]:
+        return node.items()
+
+    def having(self, *attributes: str) -> list[Node]:
+        return self.select(self.root, " | ".join(f"//@{name}/.." for name in attributes))
 
     def parent(self, node: Node) -> Node | None:
         return node.getparent()

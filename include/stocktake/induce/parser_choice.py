@@ -9,10 +9,10 @@ from itertools import islice
 
 from stocktake import limits
 from stocktake.extract.product import Extractor
+from stocktake.html.document import Document
 from stocktake.html.html5_tree import Html5Tree
 from stocktake.html.page import Page, PageSet
 from stocktake.rules.model import RuleSet
-from stocktake.text.decode import decode
 
 _MOST_PAGES = 100
 _FEWEST_PAGES = 10
@@ -23,7 +23,7 @@ _PAGES_SHOWING_THE_TEMPLATE = 5
 def with_parser_chosen(rules: RuleSet, pages: PageSet) -> RuleSet:
     sample = list(_sample(pages))
     plain = replace(rules, parser="lxml", known_slips=())
-    slips = [Html5Tree(decode(p.body, p.content_type)).slips() for p in islice(sample, _PAGES_SHOWING_THE_TEMPLATE)]
+    slips = [Html5Tree(Document(page).html).slips() for page in islice(sample, _PAGES_SHOWING_THE_TEMPLATE)]
     if not slips:
         return plain
     fast = replace(rules, parser="html5", known_slips=tuple(sorted(set.intersection(*slips))))

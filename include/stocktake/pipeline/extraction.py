@@ -8,6 +8,7 @@ from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import PageError
 from stocktake.extract.product import Extractor, guarded, make_comparable
 from stocktake.extract.variants.read import find_variants
+from stocktake.extract.variants.settle import settle_variants
 from stocktake.html.document import Document
 from stocktake.html.page import Page
 from stocktake.record import PageType, Provenance, Record
@@ -46,6 +47,7 @@ def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Styles
             record.provenance["specs"] = Provenance("classifier", _ANNOTATION_CONFIDENCE)
         if record.variants:
             record.provenance["variants"] = Provenance("markup", _EMBEDDED_CONFIDENCE)
+        settle_variants(record, document)
         return record
 
     return guarded(page, read)

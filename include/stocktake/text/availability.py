@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from stocktake.text.lexicon import label, words
@@ -22,6 +23,11 @@ UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 _CONCEPTS = {"discontinued": "Discontinued", "pre_order": "PreOrder", "back_order": "BackOrder",
              "out_of_stock": "OutOfStock", "in_stock": "InStock"}  # fmt: skip
 _LABELLED = re.compile(r"(.{2,30}?) ?[:：] ?(?:[>≥]? ?(\d+)\+?|(\w+))(?: \w{1,6}\.?)?")
+
+
+def best_availability(stocks: Iterable[str | None]) -> str | None:
+    """A product's stock, from that of its variants or offers: it can be bought if any of them can."""
+    return min(filter(None, stocks), key=lambda stock: (stock in UNAVAILABLE, stock != "InStock"), default=None)
 
 
 def is_awaited(text: str) -> bool:

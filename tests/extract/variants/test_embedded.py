@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from stocktake.errors import PageError
 from stocktake.extract.variants.read import find_variants, read_variants
+from stocktake.extract.variants.settle import settle_variants
 from stocktake.html.document import Document
 from stocktake.induce.variants import induce_variant_rules
+from stocktake.record import Record
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, xpath
 
@@ -31,6 +33,11 @@ def script(value, kind="application/json", around="{}"):
 
 def code(value, around):
     return script(value, "text/javascript", around)
+
+
+def settled(variants):
+    settle_variants(record := Record("page", variants=variants), page(""))
+    return record.variants
 
 
 def summary(variants):
@@ -198,9 +205,9 @@ def by_rules(rules, document):
 
 @pytest.mark.parametrize("embedding", EMBEDDINGS)
 def test_each_embedding_reads_the_same_alone_and_by_induced_rules(embedding):
-    assert summary(find_variants(page(EMBEDDINGS[embedding]))) == SHIRTS
+    assert summary(settled(find_variants(page(EMBEDDINGS[embedding])))) == SHIRTS
     rules = induce_variant_rules([page(""), page(EMBEDDINGS[embedding])])
-    assert summary(by_rules(rules, page(EMBEDDINGS[embedding]))) == SHIRTS
+    assert summary(settled(by_rules(rules, page(EMBEDDINGS[embedding])))) == SHIRTS
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,8 @@ from stocktake.annotate.fields.features import Features
 from stocktake.annotate.fields.landmarks import Landmarks, folded
 from stocktake.annotate.fields.outline import Outline
 from stocktake.annotate.markup.claims import Claim, Described, Place
-from stocktake.annotate.markup.inline import read_inline
-from stocktake.annotate.markup.json_ld import read_json_ld
 from stocktake.annotate.markup.open_graph import read_open_graph
+from stocktake.annotate.markup.schema_org import read_products, read_trails
 from stocktake.annotate.markup.state import read_state
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
@@ -42,11 +41,11 @@ class Evidence:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.outline = Outline(document)
-        self._described = read_json_ld(document) + read_inline(document)
+        self._described = read_products(document, self.outline.tree)
         names = [name for product in self._described if not product.listed and (name := product.first("name"))]
         self.marks = Landmarks(self.outline, names if len(set(names)) <= 2 else [])
         self.elements = Elements(self.marks)
-        self.social = read_open_graph(document)
+        self.social = read_open_graph(document, self.outline.tree)
         self.markup = self._about_this_product()
         self._features: dict[str, list[Features]] = {}
 
@@ -65,7 +64,8 @@ class Evidence:
         return [claim for product in self._state for claim in product.claims.get(name, [])]
 
     def trail_claims(self) -> list[Claim]:
-        return [claim for described in self._described for claim in described.claims.get("breadcrumbs", [])]
+        trails = read_trails(self.document, self.outline.tree)
+        return [claim for trail in trails for claim in trail.claims.get("breadcrumbs", [])]
 
     def read(self, name: str, place: Place) -> Any | None:
         """What a rule that selects this element would give."""
@@ -83,11 +83,11 @@ class Evidence:
                 return True
             return any(fuzz.ratio(folded(text), name) > 90 for name in names)
 
-        return read_state(self.document, is_the_name)
+        return list(read_state(self.document, self.outline.tree, is_the_name))
 
     def _about_this_product(self) -> list[Described]:
         """Markup often describes recommended products too, or only them."""
-        products = [product for product in self._described if "breadcrumbs" not in product.claims]
+        products = self._described
         scored = [(self._relevance(product, len(products)), product) for product in products]
         best = max((score for score, product in scored if product.first("name")), default=0)
         kept = [(score, product) for score, product in scored if score >= _SAME_PRODUCT]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from stocktake.annotate.markup.claims import MACHINE, Described, Place
+from stocktake.annotate.markup.claims import MACHINE, Described, Selected
 from stocktake.html.document import Document
-from stocktake.html.tree import xpath_literal
-from stocktake.rules.model import xpath
+from stocktake.html.schema import meta_tags
+from stocktake.html.tree import Tree, xpath_literal
 
 _FIELDS = {
     "title": "name",
@@ -26,16 +26,18 @@ _FIELDS = {
 _OTHER_PICTURES = ("//meta[@name='twitter:image']/@content", "//link[@rel='image_src']/@href")
 
 
-def read_open_graph(document: Document) -> Described:
-    product = Described("open graph", document)
-    for meta in document.root.iter("meta"):
-        attribute = "property" if meta.get("property") else "name"
-        term = meta.get(attribute) or ""
-        prefix, _, name = term.lower().removeprefix("og:product").partition(":")
-        if prefix in ("og", "product", "") and (field := _FIELDS.get(name)):
-            selector = xpath(f"//meta[@{attribute}={xpath_literal(term)}]/@content")
-            options = MACHINE if field.endswith("price") else {}
-            product.claim(field, [meta.get("content") or ""], Place(selector=selector, options=options))
-    for other in _OTHER_PICTURES if "images" not in product.claims else []:
-        product.claim("images", list(map(str, document.root.xpath(other))), Place(selector=xpath(other)))
+def read_open_graph(document: Document, tree: Tree) -> Described:
+    product = Described("open graph", document, tree)
+    tags = meta_tags(document, tree)
+    names = {term: term.removeprefix("og:product").partition(":") for term in tags}
+    terms = [term for term, (prefix, _, name) in names.items() if prefix in ("og", "product", "") and name in _FIELDS]
+    for term in sorted(terms, key=lambda term: "sale_price" not in term):
+        field = _FIELDS[names[term][2]]
+        for meta in tags[term]:
+            attribute = "property" if tree.attribute(meta, "property") else "name"
+            path = f"//meta[@{attribute}={xpath_literal(tree.attribute(meta, attribute) or '')}]/@content"
+            options = MACHINE if field.endswith("price") else None
+            product.note(field, Selected([tree.attribute(meta, "content") or ""], path), options)
+    for path in _OTHER_PICTURES if "images" not in product.mentions else ():
+        product.note("images", Selected(tree.select(tree.root, path), path))
     return product

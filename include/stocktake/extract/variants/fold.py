@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from stocktake.extract.variants.names import numbered_name, without_product_name
 from stocktake.record import Provenance, Record, Spec, Variant
-from stocktake.text.availability import UNAVAILABLE
+from stocktake.text.availability import best_availability
+from stocktake.text.lexicon import words
 
-_CODE = re.compile(r"\b(?:sku|upc|ean|gtin|isbn|mpn|code|ref\w*|art\w*|item (?:no|number))\b|артикул", re.IGNORECASE)
-_NOT_AN_OPTION = re.compile(r"price|\btax\b|\bvat\b|stock|availab|review|rating", re.IGNORECASE)
+_CODES = ("sku", "gtin", "mpn")
 _CONFIDENCE = 0.9
 
 
@@ -26,9 +26,7 @@ def fold_variant_pages(product: Record, pages: Sequence[Record]) -> None:
         cheapest = min(priced, key=lambda variant: variant.price or 0)
         product.price, product.regular_price = cheapest.price, cheapest.regular_price
         product.currency = product.currency or cheapest.currency
-    stocks = [variant.availability for variant in product.variants if variant.availability]
-    if stocks:
-        product.availability = min(stocks, key=lambda stock: (stock in UNAVAILABLE, stock != "InStock"))
+    product.availability = best_availability([v.availability for v in product.variants]) or product.availability
 
 
 def _option_names(product: Record, pages: Sequence[Record]) -> list[str]:
@@ -43,7 +41,7 @@ def _option_names(product: Record, pages: Sequence[Record]) -> list[str]:
 
 
 def _is_no_option(spec: Spec) -> bool:
-    return bool(_CODE.search(spec.name) or _NOT_AN_OPTION.search(spec.name))
+    return bool(words(*_CODES, "price", "tax", "stock", "reviews_label").search(spec.name))
 
 
 def _quotes(product: Record, page: Record, spec: Spec) -> bool:
@@ -55,7 +53,9 @@ def _variant(product: Record, page: Record, names: list[str]) -> Variant:
     options: dict[str, str | None] = {spec.name: spec.value for spec in page.specs if spec.name in names}
     if not options and (label := without_product_name(page.name, product.name)):
         options = {numbered_name(0): label}
-    code = next((spec.value for spec in page.specs if _CODE.search(spec.name) and spec not in product.specs), None)
+    code = next(
+        (spec.value for spec in page.specs if words(*_CODES).search(spec.name) and spec not in product.specs), None
+    )
     return Variant(
         options,
         sku=page.sku or code,

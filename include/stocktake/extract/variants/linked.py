@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
-from stocktake.extract.variants import schema_org
-from stocktake.extract.variants.values import as_link, as_list
+from stocktake.extract.variants.schema_org import ASIDE
+from stocktake.extract.variants.values import as_link
 from stocktake.html.document import Document
+from stocktake.html.schema import things_of
 from stocktake.html.tree import Node, Tree
+from stocktake.text.lexicon import words
 
 _AFTER_NAME = re.compile(r"\s*(?:[-–—|,:/(]\s*\S.*)?")
 _HEADING = "(//h1[normalize-space()])[1]"
 _BUY_FORM = ".//form[contains(@action, 'cart') or contains(@action, 'basket') or .//*[@name='quantity' or @name='qty']]"
-_TITLED = re.compile(r"varia|versi|вариант|wariant|option", re.IGNORECASE)
-_BUY_LABEL = re.compile(r"\b(?:cart|basket|bag|buy)\b", re.IGNORECASE)
 _LEVELS = 3
 
 
@@ -35,7 +35,11 @@ def variant_links(document: Document) -> list[str]:
         urls = _other_pages(links, document)
         if urls:
             title = _title_above(links[0], tree)
-            return urls if _TITLED.search(title) or (len(urls) > 1 and (title == name or title.endswith(":"))) else []
+            return (
+                urls
+                if words("variants_title").search(title) or (len(urls) > 1 and (title == name or title.endswith(":")))
+                else []
+            )
     return []
 
 
@@ -43,14 +47,10 @@ def parent_url(document: Document) -> str | None:
     """The product of which this page declares itself a variant, if that has a page of its own."""
     if "isVariantOf" not in document.html:
         return None
-    tree = document.tree
-    things = [
-        thing for thing, aside in schema_org.things_in(tree.select(tree.root, schema_org.XPATH), document) if not aside
-    ]
-    groups = (group for thing in things for group in as_list(thing.get("isVariantOf")))
-    for group in groups:
-        named = group.get("url") or group.get("@id") if isinstance(group, dict) else group
-        address = as_link(named, document) if "/" in str(named) else None  # A bare word is the group's code.
+    things = (thing for thing in things_of(document, document.tree) if ASIDE.isdisjoint(thing.relations))
+    for thing in things:
+        named = next((group.text("url", "@id") for group in thing.things("isvariantof")), thing.text("isvariantof"))
+        address = as_link(named, document) if "/" in named else None  # A bare word is the group's code.
         if address and _is_other_page(address, document):
             return address.partition("#")[0]
     return None
@@ -66,7 +66,7 @@ def _names_variant(link: Node, name: str, tree: Tree) -> bool:
 
 def _can_be_bought(block: Node, tree: Tree) -> bool:
     buttons = (tree.text(button) for button in tree.select(block, ".//button"))
-    return bool(tree.select(block, _BUY_FORM)) or any(map(_BUY_LABEL.search, buttons))
+    return bool(tree.select(block, _BUY_FORM)) or any(map(words("buy").search, buttons))
 
 
 def _title_above(link: Node, tree: Tree) -> str:

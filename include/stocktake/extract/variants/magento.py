@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from stocktake.extract.variants.scripts import objects_in, values_in
 from stocktake.extract.variants.values import (
     as_dict,
     as_link,
@@ -17,7 +16,9 @@ from stocktake.extract.variants.values import (
     as_price,
     as_text,
     first_text,
+    objects_holding,
     objects_of,
+    with_fragment,
 )
 from stocktake.html.document import Document
 from stocktake.record import Variant
@@ -27,23 +28,25 @@ XPATH = "//script[contains(., 'optionPrices') or contains(., 'Product.Config')]"
 SIGN = re.compile(r"x-magento-init|Mage\.Cookies|/skin/frontend/|/static/(?:version\d+/)?frontend/")
 
 _WANTED = re.compile(r"""(?:optionPrices|basePrice)\\?["']""")
+_OWN_STOCK_KEYS = {"canDisplayShowOutOfStockStatus"}
 
 Choice = tuple[str, dict[str, Any]]  # An attribute's id and one of its options.
 
 
 def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
-    values = [value for item in items for value in values_in(item, document, _WANTED)]
-    configs = [found for value in values for found, _ in objects_in(value) if _is_config(found)]
-    config = _own(configs, document)
+    config = _own([found for found in objects_holding(items, document, _WANTED) if _is_config(found)], document)
     if config is None:
         return None
     attributes = sorted(_attributes(config), key=lambda attribute: as_number(attribute.get("position")))
     children: dict[str, dict[str, Choice]] = defaultdict(dict)
+    index = as_dict(config.get("index"))  # Every child, where an option's `products` may be only those for sale.
     for attribute in attributes:
-        label = first_text(attribute, "label", "code") or str(attribute.get("id"))
+        number = str(attribute.get("id"))
+        label = first_text(attribute, "label", "code") or number
         for option in objects_of(attribute["options"]):
-            for child in as_list(option.get("products")):
-                children[str(child)][label] = (str(attribute.get("id")), option)
+            indexed = [child for child, chosen in index.items() if as_dict(chosen).get(number) == option.get("id", "")]
+            for child in [*as_list(option.get("products")), *indexed]:
+                children[str(child)][label] = (number, option)
     complete = {child: choices for child, choices in children.items() if len(choices) == len(attributes)}
     return [_variant(child, choices, config, document) for child, choices in complete.items()] or None
 
@@ -80,7 +83,9 @@ def _variant(child: str, choices: dict[str, Choice], config: dict[str, Any], doc
         variant.regular_price = _with_surcharges(config.get("oldPrice"), [option.get("oldPrice") for option in options])
     images = objects_of(as_dict(config.get("images")).get(child))
     variant.image = as_link(sorted(images, key=lambda image: not image.get("isMain")), document)
-    variant.availability = _availability(child, choices, as_dict(config.get("salable")))
+    variant.availability = _availability(child, choices, config)
+    chosen = "&".join(f"{attribute}={option.get('id')}" for attribute, option in choices.values())
+    variant.url = with_fragment(document.url, chosen)
     return variant
 
 
@@ -89,9 +94,13 @@ def _with_surcharges(base: Any, surcharges: list[Any]) -> Decimal | None:
     return as_price(amount + sum(map(as_number, surcharges))) if amount else None
 
 
-def _availability(child: str, choices: dict[str, Choice], salable: dict[str, Any]) -> str | None:
-    if not salable:
-        return None
+def _availability(child: str, choices: dict[str, Choice], config: dict[str, Any]) -> str | None:
+    """A shop that shows sold-out products lists the others in `salable`. Any other shop offers only those."""
     attribute, option = next(iter(choices.values()))
-    for_sale = as_list(as_dict(salable.get(attribute)).get(str(option.get("id"))))
-    return "InStock" if child in map(str, for_sale) else "OutOfStock"
+    if config.get("salable") or config.get("canDisplayShowOutOfStockStatus"):
+        for_sale = as_dict(as_dict(config.get("salable")).get(attribute)).get(str(option.get("id")))
+    elif "index" in config and not any("stock" in key.lower() for key in config.keys() - _OWN_STOCK_KEYS):
+        for_sale = option.get("products")
+    else:
+        return None  # Version 1, or an extension that offers sold-out options and keeps their stock in its own way.
+    return "InStock" if child in map(str, as_list(for_sale)) else "OutOfStock"

@@ -7,7 +7,17 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from stocktake.errors import PageError
-from stocktake.extract.variants import magento, prestashop, schema_org, shopify, state, wix, woocommerce
+from stocktake.extract.variants import (
+    magento,
+    prestashop,
+    schema_org,
+    shopify,
+    siblings,
+    state,
+    wix,
+    woocommerce,
+    woocommerce_blocks,
+)
 from stocktake.extract.variants.names import numbered_name
 from stocktake.extract.variants.values import as_gtin, as_link
 from stocktake.html.document import Document
@@ -34,12 +44,14 @@ class Format(Protocol):
 
 FORMATS: dict[str, Format] = {
     "woocommerce": woocommerce,
+    "woocommerce-blocks": woocommerce_blocks,
     "magento": magento,
     "shopify": shopify,
     "prestashop": prestashop,
     "wix": wix,
     "schema.org": schema_org,
     "state": state,
+    "siblings": siblings,
 }
 _IN_ATTRIBUTES = re.compile(
     r"(?:ariants|ariations|option1|skus)(?:&quot;|&#34;|&#x22;)|='\s*[\[{][^']*?(?:ariants|option1)\""

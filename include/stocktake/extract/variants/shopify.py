@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 from stocktake.extract.variants import schema_org
 from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.names import name_options
-from stocktake.extract.variants.scripts import values_in
-from stocktake.extract.variants.state import families_in, scale_prices
-from stocktake.extract.variants.values import as_dict, as_text, objects_of
+from stocktake.extract.variants.state import families_in
+from stocktake.extract.variants.values import as_dict, as_price, as_text, objects_of, values_in
 from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Data, Item, text_of_item
@@ -21,6 +20,7 @@ SIGN = re.compile(r"cdn\.shopify\.com|/cdn/shop/|Shopify\.theme")
 
 _WANTED = re.compile(r"""public_title\\*"|option1\\*"|[vV]ariants\\*["']?\s*[:=]\s*\[""")
 _CURRENCY = re.compile(r"""Analytics\.meta\.currency = '([A-Z]{3})'|Shopify\.currency = \{"active":"([A-Z]{3})""")
+_MOST_IN_A_THEME = 250  # Liquid cuts `product.variants` here, though a product may have 2,048.
 _PLACEHOLDERS = {"default title", "default"}
 _FILLED_IN = ("sku", "gtin", "currency", "availability", "image")
 
@@ -35,10 +35,17 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     for member in members.values():
         _to_major_units(member)
     copies = [family for family in families if not members.keys().isdisjoint(copy.id for copy in family.members)]
+    may_be_cut = len(members) == _MOST_IN_A_THEME
     for copy in (copy for family in copies for copy in family.members):
         if copy.id in members and copy is not members[copy.id]:
             _fill_in(members[copy.id], copy)
+        elif may_be_cut and copy.id not in members and copy.id and (copy.variant.options or copy.title):
+            members[copy.id] = copy
+            _to_major_units(copy)
     listed = list(members.values())
+    if len(listed) == _MOST_IN_A_THEME:
+        message = "%s may have more variants than the %d that a Shopify theme can list"
+        logging.getLogger("stocktake").warning(message, document.page.source, _MOST_IN_A_THEME)
     if len(listed) == 1 and _is_placeholder(listed[0]):
         return []
     name_options(listed, next((family.option_names for family in copies if family.option_names), []), document)
@@ -62,7 +69,10 @@ def _is_liquid(member: Member) -> bool:
 def _to_major_units(member: Member) -> None:
     """Liquid writes a price as a whole number of hundredths, in any currency; the feeds write a decimal string."""
     if type(member.source.get("price")) is int and _is_liquid(member):
-        scale_prices(member.variant, Decimal("0.01"))
+        variant = member.variant
+        variant.price, variant.regular_price = (
+            amount and as_price(amount.scaleb(-2)) for amount in (variant.price, variant.regular_price)
+        )
 
 
 def _fill_in(member: Member, copy: Member) -> None:

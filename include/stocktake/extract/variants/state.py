@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from typing import Any
 
 from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.members import plain_id, plain_keys, read_member
 from stocktake.extract.variants.names import name_options, without_product_name
-from stocktake.extract.variants.scripts import Path, objects_in, values_in
-from stocktake.extract.variants.values import as_dict, as_list, as_price, as_text, first_text, objects_of
+from stocktake.extract.variants.siblings import fill_in_prices
+from stocktake.extract.variants.values import as_dict, as_list, as_text, first_text, objects_of, values_in
 from stocktake.html.document import Document
+from stocktake.html.json_paths import Located, Step
 from stocktake.record import Variant
 from stocktake.rules.items import Item
 
@@ -26,7 +26,6 @@ WANTED = re.compile(r"""(?:[Vv]ariants|[Vv]ariations|[vV]ariantGroup|skus|combin
 _LIST_KEY = re.compile(r"(?:[Vv]ariants|[Vv]ariations|[vV]ariantGroup|^skus|^combinations)$")
 _ASIDE = re.compile(r"relat|recommend|upsell|cross_?sell|similar|cart|bundle|accessor|recent|adjacent", re.IGNORECASE)
 _WRAPPERS = ("nodes", "edges", "items")
-_PRICE_TEXTS = "//body//text()[not(parent::script)][contains(., '.') or contains(., ',')][string-length() < 200]"
 
 
 def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
@@ -40,29 +39,22 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     for member in family.members:
         member.title = without_product_name(member.title, family.name)
     name_options(family.members, family.option_names, document)
-    variants = [member.variant for member in family.members]
-    if _are_in_cents(variants, document):
-        for variant in variants:
-            scale_prices(variant, Decimal("0.01"))
-    return variants
+    fill_in_prices(family.members, document)
+    return [member.variant for member in family.members]
 
 
 def families_in(items: Sequence[Item], document: Document, wanted: re.Pattern[str]) -> Iterator[Family]:
     for value in (value for item in items for value in values_in(item, document, wanted)):
         if isinstance(value, list) and (bare := _family({}, value, (), document)):
             yield bare
-        for holder, path in objects_in(value):
-            for key, listed in holder.items():
-                if listed and _LIST_KEY.search(key) and (family := _family(holder, listed, (*path, key), document)):
+        for holder in Located(value).objects():
+            for key, listed in holder.value.items():
+                is_list = listed and _LIST_KEY.search(key)
+                if is_list and (family := _family(holder.value, listed, (*holder.steps, key), document)):
                     yield family
 
 
-def scale_prices(variant: Variant, factor: Decimal) -> None:
-    variant.price = variant.price and as_price(variant.price * factor)
-    variant.regular_price = variant.regular_price and as_price(variant.regular_price * factor)
-
-
-def _family(holder: dict[str, Any], listed: Any, path: Path, document: Document) -> Family | None:
+def _family(holder: dict[str, Any], listed: Any, path: tuple[Step, ...], document: Document) -> Family | None:
     items = _items(listed)
     if not items or any("variants" in item for item in items):
         return None
@@ -70,7 +62,7 @@ def _family(holder: dict[str, Any], listed: Any, path: Path, document: Document)
     family = Family([read_member(item, document) for item in items], plain_id(keys.get("id") or keys.get("productid")))
     family.name = first_text(keys, "title", "name", "productname")
     family.address = first_text(keys, "handle", "slug", "urlkey", "url")
-    family.is_aside = any(map(_ASIDE.search, path))
+    family.is_aside = any(isinstance(step, str) and _ASIDE.search(step) for step in path)
     named = as_list(keys.get("options") or keys.get("optionswithvalues"))
     family.option_names = [name for option in named if (name := as_text(as_dict(option).get("name", option)))]
     _label_codes(family.members, objects_of(as_dict(listed).get("variantAttributes")))
@@ -106,14 +98,3 @@ def _is_variant_list(family: Family) -> bool:
 
 def _facts(variant: Variant) -> int:
     return 2 * bool(variant.options) + bool(variant.sku) + bool(variant.price) + bool(variant.availability)
-
-
-def _are_in_cents(variants: list[Variant], document: Document) -> bool:
-    """Whole numbers may be hundredths: they are if the page shows one of them so."""
-    prices = {variant.price for variant in variants if variant.price}
-    if not prices or any(price != int(price) for price in prices):
-        return False
-    tree = document.tree
-    shown = re.findall(r"\d[\d.,]*[.,]\d\d(?!\d)", " ".join(tree.select(tree.root, _PRICE_TEXTS)))
-    hundredths = {int(re.sub(r"\D", "", amount)[:20]) for amount in shown}
-    return any(price in hundredths for price in prices) and not any(price * 100 in hundredths for price in prices)

@@ -8,8 +8,7 @@ from typing import Any
 
 from stocktake.extract.variants.family import Family, Member, own_families
 from stocktake.extract.variants.names import numbered_name
-from stocktake.extract.variants.scripts import objects_in, values_in
-from stocktake.extract.variants.values import as_dict, as_list, as_price, first_text, objects_of
+from stocktake.extract.variants.values import as_dict, as_list, as_price, first_text, objects_holding, objects_of
 from stocktake.html.document import Document
 from stocktake.record import Variant
 from stocktake.rules.items import Item
@@ -22,8 +21,7 @@ _STOCK = {"in_stock": "InStock", "out_of_stock": "OutOfStock"}
 
 
 def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
-    values = (value for item in items for value in values_in(item, document, _WANTED))
-    products = (found for value in values for found, _ in objects_in(value) if found.get("productItems"))
+    products = (found for found in objects_holding(items, document, _WANTED) if found.get("productItems"))
     own = own_families([_family(product) for product in products], document)
     return [member.variant for member in own[0].members if member.variant.options] if own else None
 
@@ -45,7 +43,9 @@ def _family(product: dict[str, Any]) -> Family:
 def _variant(item: dict[str, Any], selections: dict[str, tuple[str, str | None]]) -> Variant:
     chosen = map(str, as_list(item.get("optionsSelections")))
     regular = as_price(item.get("price"))
-    reduced = as_price(item.get("comparePrice")) if item.get("hasDiscount") else None  # Despite its name.
+    reduced = as_price(item.get("comparePrice"))  # Despite its name.
+    if item.get("hasDiscount") is False or not (reduced and regular and reduced < regular):
+        reduced = None
     return Variant(
         dict(selections[number] for number in chosen if number in selections),
         sku=first_text(item, "sku"),

@@ -8,7 +8,16 @@ from typing import Any
 from urllib.parse import unquote
 
 from stocktake.extract.variants.names import control_label
-from stocktake.extract.variants.values import as_dict, as_gtin, as_link, as_price, as_text, first_text, objects_of
+from stocktake.extract.variants.values import (
+    as_dict,
+    as_gtin,
+    as_link,
+    as_price,
+    as_text,
+    first_text,
+    objects_of,
+    with_query,
+)
 from stocktake.html.document import Document
 from stocktake.html.tree import Node, Tree, xpath_literal
 from stocktake.record import Variant
@@ -35,10 +44,15 @@ def read(items: Sequence[Item], document: Document) -> list[Variant] | None:
     return [_variant(variation, attributes, document) for variation in variations] or None
 
 
-def _own_form(forms: list[Node], tree: Tree) -> Node | None:
+def post_id(tree: Tree) -> str | None:
     post = _POST_ID.search(" ".join(tree.select(tree.root, "/html/body/@class")))
+    return post[1] if post else None
+
+
+def _own_form(forms: list[Node], tree: Tree) -> Node | None:
+    post = post_id(tree)
     for form in forms:
-        if post and tree.attribute(form, "data-product_id") == post[1]:
+        if post and tree.attribute(form, "data-product_id") == post:
             return form
     for form in forms:
         around = tree.select(form, "ancestor-or-self::*[not(self::body or self::html)]/@class")
@@ -80,7 +94,8 @@ def _name_in(key: str) -> str:
 
 def _variant(variation: dict[str, Any], attributes: dict[str, Attribute], document: Document) -> Variant:
     options: dict[str, str | None] = {}
-    for key, stored in as_dict(variation.get("attributes")).items():
+    chosen = as_dict(variation.get("attributes"))
+    for key, stored in chosen.items():
         label, shown = attributes.get(key) or (_name_in(key), {})
         value = shown.get(str(stored)) or as_text(unquote(stored) if isinstance(stored, str) else stored)
         options[_name_in(key) if label in options else label] = value
@@ -92,6 +107,9 @@ def _variant(variation: dict[str, Any], attributes: dict[str, Attribute], docume
         regular_price=as_price(variation.get("display_regular_price")),
         availability=_availability(variation),
         image=as_link(variation.get("image") or variation.get("image_link") or variation.get("image_src"), document),
+        url=with_query(
+            document.url, {unquote(key): as_text(unquote(str(value or ""))) for key, value in chosen.items()}
+        ),
     )
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from stocktake.errors import PageError
 from stocktake.html.document import Document
+from stocktake.html.scripts import embedded_json
 from stocktake.rules.items import Builder, Data, Item, Select, text_of_item
 from stocktake.rules.model import Selector
-from stocktake.text import loose_json
 
 Step = Callable[[Any], list[Any]]
 
@@ -18,25 +18,6 @@ _QUOTED = r"'([^'\\]*)'"
 _STEP = re.compile(
     rf"\.([A-Za-z_]\w*)|\[{_QUOTED}\]|\[(-?\d+)\]|(\[\*\]|\.\*)|\[\?@\[{_QUOTED}\] ?== ?{_QUOTED}\]", re.ASCII
 )
-_VALUE_START = re.compile(r"""[\s=:(]*(?:JSON\.parse\(\s*(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'))?""", re.DOTALL)
-
-
-def embedded_json(text: str, document: Document, after: str = "") -> Any | None:
-    """The JSON in a text, or the literal that follows `after` in it. Parsed once for each page."""
-    return document.cached(("json", after, text), lambda: _after(text, after) if after else loose_json.loads(text))
-
-
-def _after(text: str, marker: str) -> Any | None:
-    place = text.find(marker)
-    while place >= 0:
-        start = _VALUE_START.match(text, place + len(marker))
-        assert start  # The pattern matches the empty string.
-        if literal := start[1] or start[2]:
-            return loose_json.loads(loose_json.unescape_string(literal))
-        if text[start.end() : start.end() + 1] in ("{", "[") and (value := loose_json.read_at(text, start.end())[0]):
-            return value
-        place = text.find(marker, start.end())
-    return None
 
 
 def _json(selector: Selector) -> Select:
