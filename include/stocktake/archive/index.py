@@ -37,7 +37,7 @@ class Row:
     opened_on: int = 0  # The day, as an ordinal, on which the page's body last arrived.
     listed_as: list[str] | None = None  # Digests of what cards and the feed said when the page was last seen.
     feed_json: str | None = None  # Its entry in the feed on that day.
-    misses: int = 0  # Nights in a row on which its address answered, but not with its page.
+    missing_since: int = 0  # The day since which its address has answered, but not with its page.
 
     @property
     def captures(self) -> list[Capture]:

@@ -56,8 +56,9 @@ class Archive:
         retired: Iterable[Row] = (),
         other_pages: Iterable[tuple[str, Capture]] = (),
         memory: dict[str, Any] | None = None,
+        state: dict[str, Any] | None = None,
     ) -> None:
-        """Make or replace a day. `statements` has a JSON list for each product. The last three serve the next night."""
+        """Make or replace a day. `statements` has a JSON list for each product. The last four serve the next night."""
         name, digest, segments = new_name(day), hashlib.sha1(usedforsecurity=False), set[str]()
 
         def product_lines() -> Iterator[str]:
@@ -92,7 +93,7 @@ class Archive:
             for part, lines in parts.items()
         }
         manifest = {"name": name, "digest": digest.hexdigest(), "summary": summary, "segments": sorted(segments)}
-        self.store.write_json(self._day_key(day), manifest | indexes, FORMAT_VERSION)
+        self.store.write_json(self._day_key(day), manifest | indexes | {"state": state or {}}, FORMAT_VERSION)
 
     def save_stylesheets(self, day: date, sheets: Mapping[str, bytes]) -> None:
         """Add to the day's stylesheets."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -39,12 +40,27 @@ def fetch(job: Job) -> dict[str, Any]:
 
 def collect_pages(job: Job, render: bool) -> None:
     from stocktake.crawl.refresh.collect import collect
+    from stocktake.pipeline.published import last_published
 
     with fetch_lock(job):
-        collect(
-            job.store, job.site, job.day, limit=job.limit, render=render, secrets=job.secrets, progress=job.progress
-        )
+        collect(job.store, job.site, job.day, limit=job.limit, render=render, published=last_published(job),
+                secrets=job.secrets, progress=job.progress)  # fmt: skip
     job.archive_changed()
+
+
+def fetch_again(job: Job, product_ids: Collection[str]) -> Mapping[str, str]:
+    """Fetch products unconditionally into the day, and say of each whether it is changed, unchanged or failed.
+
+    Nothing is fetched for a past day, or from saved pages.
+    """
+    from stocktake.crawl.refresh.again import collect_again
+
+    if not (product_ids and job.may_fetch and job.site.source.is_live):
+        return {}
+    with fetch_lock(job):
+        results = collect_again(job.store, job.site, job.day, product_ids, job.secrets)
+    job.archive_changed()
+    return results
 
 
 def fetch_lock(job: Job) -> AbstractContextManager[None]:

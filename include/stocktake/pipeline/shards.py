@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stocktake.archive.statements import Statement
 from stocktake.errors import StocktakeError
+from stocktake.extract.feed_entry import fill_from_feed
 from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.extract.variants.fold import fold_variant_pages
 from stocktake.fingerprint import code_digest
 from stocktake.pipeline.cores import core_count, in_order
 from stocktake.pipeline.extraction import read_with_rules
 from stocktake.pipeline.job import Attempt, Job
+from stocktake.pipeline.reuse import copy_unchanged, with_route
 from stocktake.record import Record
 from stocktake.rules.file import rules_version
 from stocktake.rules.model import RuleSet
@@ -39,15 +42,19 @@ class Extraction:
     pages: ArchivedDay
     rules: RuleSet
     currency: str | None
+    closed: frozenset[str]  # Fields that the site file decides, and no feed may fill.
 
     @classmethod
     def of(cls, job: Job, attempt: Attempt) -> Extraction:
         rules = job.rules(attempt)
-        recipe = hashlib.sha256(f"{rules_version(rules)} {job.site.currency} {code_digest()}".encode()).hexdigest()[:12]
+        closed = {rule.field for rule in rules.rules if rule.origin == "override" and rule.mode in {"set", "exclude"}}
+        closed |= set() if job.site.variants.embedded else {"variants"}
+        made_by = f"{rules_version(rules)} {job.site.currency} {sorted(closed)} {code_digest()}"
+        recipe = hashlib.sha256(made_by.encode()).hexdigest()[:12]
         folder = (
             f"{extracted_folder(job)}/{job.day}_{recipe}_{hashlib.sha256(job.pages.digest.encode()).hexdigest()[:12]}"
         )
-        return cls(job.store, folder, recipe, job.pages, rules, job.site.currency)
+        return cls(job.store, folder, recipe, job.pages, rules, job.site.currency, frozenset(closed))
 
     def plan(self, shard_pages: int) -> int:
         """Copy the records of unchanged pages, divide the other pages, and return the number of shards (at least 1)."""
@@ -90,6 +97,9 @@ class Extraction:
             from stocktake.pipeline.clicks import apply_clicked_variants  # It loads the crawler.
 
             apply_clicked_variants(record, entry.variants_json)
+        if entry.feed_json and record.page_type == "product" and not record.error:
+            fill_from_feed(record, Statement.from_json(json.loads(entry.feed_json)), self.closed)
+        record.provenance = with_route(record.provenance, entry.refreshed_by)
         return record
 
     def _entries(self, places: list[int]) -> Iterator[tuple[int, Entry]]:
@@ -100,8 +110,6 @@ class Extraction:
 
     def _reuse(self) -> list[int]:
         """Returns the places of the pages that remain to be extracted."""
-        from stocktake.pipeline.reuse import copy_unchanged
-
         parent = self.folder.rpartition("/")[0]
         for name in reversed(self.store.children(parent)):
             if f"_{self.recipe}_" in name and (keys := finished_keys(self.store, f"{parent}/{name}")):

@@ -131,6 +131,7 @@ class Crawl(Settings):
     proxy: str | None = None
     contact: str | None = None  # Added to the user agent.
     render: Literal["auto", "always", "never"] = "auto"
+    refresh: Literal["auto", "pages", "listings"] = "auto"
 
 
 class Variants(Settings):

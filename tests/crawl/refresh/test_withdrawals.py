@@ -101,7 +101,8 @@ def test_an_outage_midway_ends_the_crawl_and_withdraws_nothing(store, status):
 def test_a_passing_404_withdraws_nothing(store, shop):
     shop.night(store, 1)
     shop.routes[A] = [Answer("", 404), shop.products[A]]
-    assert shop.night(store, 2)["unchanged"] == 12
+    assert shop.night(store, 2)["withdrawn"] == 0
+    assert all(entry.seen for entry in entries(store, 2).values())
 
 
 def test_a_run_of_broken_pages_is_no_outage(store):

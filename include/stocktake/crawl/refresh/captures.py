@@ -19,6 +19,7 @@ from stocktake.crawl.refresh.journal import Journal
 from stocktake.errors import PageError
 from stocktake.html.page import Page
 
+RENDERED = "rendered "  # Before an address: the page as its scripts left it, kept apart from the page as it was sent.
 # Only these are archived, so no cookie or token ever is.
 _HEADERS = ("content-type", "content-language", "etag", "last-modified", "x-wp-total", "x-wp-totalpages", "resources")
 _SCHEMA = """
@@ -27,7 +28,7 @@ CREATE TABLE records (digest TEXT PRIMARY KEY, segment TEXT, offset INTEGER, len
 """
 
 
-class Visit(NamedTuple):
+class VisitResult(NamedTuple):
     """`ok` brought a page's body, `unchanged` only word that it is as before. Both have a capture."""
 
     outcome: Outcome
@@ -36,7 +37,14 @@ class Visit(NamedTuple):
     error: str | None = None
 
 
-class Pages:
+def validators_of(headers: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """The ETag and the time of the last change."""
+    modified = headers.get("last-modified")
+    # A page that changed in the second in which it was sent may change again within it.
+    return headers.get("etag"), modified if modified != headers.get("date") else None
+
+
+class CaptureTable:
     """Kept in a scratch database, so that memory does not grow with the shop."""
 
     def __init__(self, database: sqlite3.Connection, archive: Archive, journal: Journal) -> None:
@@ -44,10 +52,12 @@ class Pages:
         self._db.executescript(_SCHEMA)
         self.stored = 0  # Pages whose content was new to the archive.
 
-    def remember(self, address: str, capture: Capture, outcome: Outcome | None = None) -> None:
+    def remember(
+        self, address: str, capture: Capture, outcome: Outcome | None = None, of_product: bool = False
+    ) -> None:
         """A page that is in the archive. With no outcome, it has not been asked for tonight."""
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", (capture.digest, *capture.location))
-        self._set(address, outcome, capture)
+        self._set(address, outcome, capture, of_product)
 
     def resume(self) -> int:
         """Take over what unfinished runs fetched. Another night's pages only spare their transfer."""
@@ -69,17 +79,17 @@ class Pages:
             damaged += len(lost)
         return damaged
 
-    def lookup(self, address: str) -> tuple[Visit | None, Capture | None]:
+    def lookup(self, address: str) -> tuple[VisitResult | None, Capture | None]:
         """Tonight's visit, if there was one, and the latest page that can still be read."""
         found = self._db.execute("SELECT outcome, capture FROM pages WHERE address = ?", (address,)).fetchone()
         capture = self.intact(Capture.from_json(json.loads(found[1]))) if found else None
-        return (Visit(found[0], capture.url or address, capture) if capture and found[0] else None), capture
+        return (VisitResult(found[0], capture.url or address, capture) if capture and found[0] else None), capture
 
     def intact(self, capture: Capture) -> Capture | None:
         location = self._location(capture.digest)
         return capture if location == capture.location else location and capture._replace(location=location)
 
-    def keep(self, address: str, page: Page, headers: Mapping[str, str]) -> Visit:
+    def keep(self, address: str, page: Page, headers: Mapping[str, str]) -> VisitResult:
         """Archive a page, unless the same content is there already."""
         digest, fetched_at = payload_digest(page.body), page.fetched_at or datetime.now(UTC)
         location = self._location(digest)
@@ -90,16 +100,14 @@ class Pages:
             self._db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?)", (digest, *location))
             self.stored += 1
         canonical = canonical_url(page.body, page.url)
-        # A page that changed in the second in which it was sent may change again within it.
-        modified = headers.get("last-modified") if headers.get("last-modified") != headers.get("date") else None
-        capture = Capture(page.url, digest, location, fetched_at.timestamp(), page.content_type, headers.get("etag"),
-                          modified, canonical if canonical != page.url else None)  # fmt: skip
+        capture = Capture(page.url, digest, location, fetched_at.timestamp(), page.content_type,
+                          *validators_of(headers), canonical if canonical != page.url else None)  # fmt: skip
         return self.note(address, "ok", capture)
 
-    def note(self, address: str, outcome: Outcome, capture: Capture) -> Visit:
+    def note(self, address: str, outcome: Outcome, capture: Capture) -> VisitResult:
         self._journal.add_line(capture.location, [address, outcome, capture])
         self._set(address, outcome, capture)
-        return Visit(outcome, capture.url or address, capture)
+        return VisitResult(outcome, capture.url or address, capture)
 
     def record(self, capture: Capture) -> WarcRecord:
         return self._segments.record(capture, self._journal.read(capture.location))
@@ -121,16 +129,28 @@ class Pages:
     def mark_as_products(self, addresses: Sequence[str]) -> None:
         self._db.executemany("UPDATE pages SET of_product = 1 WHERE address = ?", [(address,) for address in addresses])
 
+    def is_product(self, address: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM pages WHERE address = ? AND of_product", (address,)).fetchone())
+
+    def fetched_tonight(self) -> Iterator[tuple[str, Capture]]:
+        rows = self._db.execute(
+            "SELECT address, capture FROM pages WHERE outcome NOT NULL AND NOT of_product ORDER BY 1"
+        )
+        return ((address, Capture.from_json(json.loads(capture))) for address, capture in rows)
+
     def others(self, since: float) -> Iterator[tuple[str, Capture]]:
-        """Listings, sitemaps and the like, for the next night's conditional requests."""
+        """Listings, sitemaps and the like, so that the next night need not transfer or store them again."""
         rows = self._db.execute("SELECT address, capture FROM pages WHERE NOT of_product")
         for address, text in rows:
             capture = self.intact(Capture.from_json(json.loads(text)))
-            if capture and capture.observed_at >= since and (capture.etag or capture.last_modified):
+            if capture and capture.observed_at >= since:
                 yield address, capture
 
-    def _set(self, address: str, outcome: Outcome | None, capture: Capture) -> None:
-        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, 0)", (address, outcome, to_json(capture)))
+    def _set(self, address: str, outcome: Outcome | None, capture: Capture, of_product: bool = False) -> None:
+        upsert = (
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT (address) DO UPDATE SET outcome = ?2, capture = ?3"
+        )
+        self._db.execute(upsert, (address, outcome, to_json(capture), of_product))
 
     def _location(self, digest: str) -> Location | None:
         found = self._db.execute(

@@ -6,16 +6,19 @@ import asyncio
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from stocktake.archive.store import Archive
+from stocktake.crawl.refresh.draft import next_day
 from stocktake.crawl.refresh.live import collect_live
-from stocktake.crawl.refresh.state import open_night
+from stocktake.crawl.refresh.published import NOTHING_PUBLISHED, Published
 from stocktake.crawl.refresh.stored import collect_stored
 from stocktake.progress import LOGGED, Progress
 from stocktake.sites.model import Site
 from stocktake.sites.secrets import Secrets, from_environment
 from stocktake.storage.store import Store
+
+T = TypeVar("T")
 
 
 def collect(
@@ -25,6 +28,7 @@ def collect(
     *,
     limit: int | None = None,
     render: bool = False,
+    published: Published = NOTHING_PUBLISHED,
     secrets: Secrets = from_environment,
     progress: Progress = LOGGED,
 ) -> dict[str, Any]:
@@ -37,17 +41,17 @@ def collect(
 
     async def work() -> dict[str, Any]:
         identity = site.source.model_dump_json() + settings.model_dump_json(include={"headers", "cookies"})
-        with open_night(Archive(store, site.name), day, identity, keeps_clicked=site.variants.click) as night:
+        with next_day(Archive(store, site.name), day, identity, keeps_clicked=site.variants.click) as draft:
             if site.source.is_live:
-                await collect_live(night, site, settings, render, secrets, progress)
+                await collect_live(draft, site, settings, render, published, secrets, progress)
             else:
-                await collect_stored(night, site, settings, progress)
-            return night.save()
+                await collect_stored(draft, site, settings, progress)
+            return draft.save()
 
-    return _run(work())
+    return run_to_end(work())
 
 
-def _run(work: Coroutine[Any, Any, dict[str, Any]]) -> dict[str, Any]:
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     try:
         asyncio.get_running_loop()
     except RuntimeError:

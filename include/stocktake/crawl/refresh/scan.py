@@ -3,8 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 _LINK_BYTES = 2000
+_END_BYTES = 8192  # Caches and trackers write after the page's end.
+_CONTAINERS = (b"div", b"main", b"section", b"table")
+_TITLE = re.compile(rb"<title[^>]{0,200}>([^<]{0,500})")
+_HEADING = re.compile(rb"<h1[^>]{0,500}>(.{0,2000}?)</h1", re.DOTALL)
+_TAG = re.compile(rb"<[^>]*>")
+_END = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 _TAGS_ONLY = re.compile(rb"(?:<(?!/[aA]>)[^>]*>\s*)+")
 _HEADING_START = re.compile(rb"<h1[^>]*>\s*([A-Za-z0-9]+(?: [A-Za-z0-9]+){0,7})?")
 
@@ -21,3 +28,17 @@ def may_link_to_own_name(body: bytes) -> bool:
             return True
         place = body.find(heading[1], place + 1)
     return False
+
+
+class Shape(NamedTuple):
+    names: tuple[bytes, ...]  # The title and the first heading, as written.
+    elements: int
+    unclosed: int  # Containers that are opened and never closed.
+    is_ended: bool
+
+
+def shape_of(body: bytes) -> Shape:
+    found = (pattern.search(body) for pattern in (_TITLE, _HEADING))
+    names = tuple(b" ".join(_TAG.sub(b" ", each[1]).split()) for each in found if each)
+    unclosed = sum(body.count(b"<" + tag) - body.count(b"</" + tag) for tag in _CONTAINERS)
+    return Shape(names, body.count(b"<"), unclosed, bool(_END.search(body, max(len(body) - _END_BYTES, 0))))

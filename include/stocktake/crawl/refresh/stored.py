@@ -7,52 +7,52 @@ import time
 
 from stocktake.archive.sources import open_pages
 from stocktake.archive.warc_file import WarcPages
-from stocktake.crawl.refresh.captures import Visit
-from stocktake.crawl.refresh.identity import fold_duplicates, follow_renames
-from stocktake.crawl.refresh.ledger import Product, key_of
-from stocktake.crawl.refresh.products import take_page
-from stocktake.crawl.refresh.state import Night
+from stocktake.crawl.refresh.captures import VisitResult
+from stocktake.crawl.refresh.draft import DayDraft
+from stocktake.crawl.refresh.duplicates import fold_duplicates, follow_renames
+from stocktake.crawl.refresh.product_table import TrackedProduct, key_of
 from stocktake.crawl.refresh.variant_pages import find_variant_pages, has_variant_pages, visit_variant_pages
+from stocktake.crawl.refresh.visits import take_page
 from stocktake.errors import StocktakeError
 from stocktake.html.page import Page
 from stocktake.progress import Progress
 from stocktake.sites.model import Crawl, Site
 
 
-async def collect_stored(night: Night, site: Site, settings: Crawl, progress: Progress) -> None:
+async def collect_stored(draft: DayDraft, site: Site, settings: Crawl, progress: Progress) -> None:
     path = site.source.folder or site.source.warc or ""
-    pages, ledger = open_pages(path), night.ledger
+    pages, table = open_pages(path), draft.table
     wanted = min(len(pages), settings.max_pages or len(pages))
     progress.start("Archiving pages", wanted)
-    error, repeats, variants_expected = None, 0, has_variant_pages(ledger)
+    error, repeats, variants_expected = None, 0, has_variant_pages(table)
     for index in range(wanted):
         page = pages[index]
         error = page.error or error
         if _is_wanted(page, settings):
-            repeats += _enter(night, page)
+            repeats += _enter(draft, page)
         progress.advance()
-    if not ledger.count("status IN ('fetched', 'unchanged')"):
+    if not table.count("status IN ('fetched', 'unchanged')"):
         raise StocktakeError(f"no page in {path} can be used: {error or 'crawl.include and crawl.exclude leave none'}")
     if wanted == len(pages) and not (isinstance(pages, WarcPages) and pages.is_damaged):
-        ledger.drop_unlisted()
-    fold_duplicates(ledger, night.pages)
+        table.drop_unlisted()
+    fold_duplicates(table, draft.pages)
     if site.variants.embedded:
-        find_variant_pages(ledger, night.pages, variants_expected)
-    follow_renames(ledger, night.pages)
+        find_variant_pages(table, draft.pages, variants_expected)
+    follow_renames(table, draft.pages)
 
-    async def saved_page(url: str) -> Visit:
-        child = ledger.at(url)
+    async def saved_page(url: str, in_full: bool) -> VisitResult:
+        child = table.at(url)
         if not (child and child.listed):
-            return Visit("gone", url)
-        return Visit("ok", url, child.row.page) if child.row.seen else Visit("failed", url)
+            return VisitResult("gone", url)
+        return VisitResult("ok", url, child.row.page) if child.row.seen else VisitResult("failed", url)
 
-    await visit_variant_pages(ledger, saved_page, 1, progress)
+    await visit_variant_pages(table, saved_page, 1, progress)
     if wanted < len(pages):
-        night.notes.append(f"Only the first {wanted} of {len(pages)} pages were read.")
+        draft.notes.append(f"Only the first {wanted} of {len(pages)} pages were read.")
     if repeats:
-        night.notes.append(f"{repeats} pages have the URL of another page; the latest of each was kept.")
+        draft.notes.append(f"{repeats} pages have the URL of another page; the latest of each was kept.")
     if error:
-        night.notes.append(f"Some pages cannot be read, for example: {error}.")
+        draft.notes.append(f"Some pages cannot be read, for example: {error}.")
 
 
 def _is_wanted(page: Page, settings: Crawl) -> bool:
@@ -61,14 +61,12 @@ def _is_wanted(page: Page, settings: Crawl) -> bool:
     return included and not any(re.search(pattern, address) for pattern in settings.exclude)
 
 
-def _enter(night: Night, page: Page) -> bool:
+def _enter(draft: DayDraft, page: Page) -> bool:
     """Returns whether an earlier page of the set had the same address."""
     address = page.url or page.source
-    product = night.ledger.at(address)
+    product = draft.table.at(address)
     repeated = bool(product and product.listed)
-    product = night.ledger.list_known(address) or night.ledger.list_new(
-        address, _product_id(page), may_have_moved=False
-    )
+    product = draft.table.list_known(address) or draft.table.list_new(address, _product_id(page), may_have_moved=False)
     if not (repeated and _is_superseded(page, product)):
         product.row.source, product.row.tried_at = page.source, time.time()
         if page.error:
@@ -76,14 +74,14 @@ def _enter(night: Night, page: Page) -> bool:
         else:
             before = product.row.page
             headers = {"content-type": page.content_type or "text/html"}
-            visit = night.pages.keep(address, page, headers)
+            visit = draft.pages.keep(address, page, headers)
             same = before and visit.capture and before.digest == visit.capture.digest
             take_page(product, visit._replace(outcome="unchanged") if same else visit)
-        night.ledger.save(product)
+        draft.table.save(product)
     return repeated
 
 
-def _is_superseded(page: Page, product: Product) -> bool:
+def _is_superseded(page: Page, product: TrackedProduct) -> bool:
     kept = product.row.page if product.row.seen else None
     return bool(kept and (page.error or (page.fetched_at and page.fetched_at.timestamp() < kept.observed_at)))
 

@@ -13,7 +13,7 @@ from stocktake.archive.segments import Capture
 from stocktake.archive.sources import open_pages
 from stocktake.archive.store import Archive
 from stocktake.crawl.http.client import Fetcher
-from stocktake.crawl.refresh.listing import start_url
+from stocktake.crawl.refresh.found import start_url
 from stocktake.errors import InputError, PageError
 from stocktake.sites.model import Site
 from stocktake.sites.secrets import Secrets, from_environment

@@ -1,4 +1,4 @@
-"""Entering what a live source lists into the ledger."""
+"""Entering what a live source lists into the product table."""
 
 from __future__ import annotations
 
@@ -6,13 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stocktake.crawl.browser import LiveBrowser
 from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.result import Discovery, ProductUrl
-from stocktake.crawl.refresh.ledger import Ledger
-from stocktake.crawl.refresh.products import ShopError
-from stocktake.crawl.refresh.state import Night
-from stocktake.crawl.refresh.visitor import Visitor
+from stocktake.crawl.refresh.draft import DayDraft, ShopError
+from stocktake.crawl.refresh.fetcher import ArchivingFetcher
+from stocktake.crawl.refresh.product_table import ProductTable
 from stocktake.crawl.urls.identifiers import slugs_differ
 from stocktake.crawl.urls.lists import read_url_file, with_scheme
 from stocktake.crawl.urls.normal import split_url
@@ -34,45 +32,52 @@ def start_url(source: Source) -> str:
 
 
 async def list_products(
-    night: Night, source: Source, settings: Crawl, visitor: Visitor, browser: LiveBrowser, progress: Progress
-) -> bool:
-    """Returns whether the source listed all that the shop has."""
-    ledger, unknown = night.ledger, list[ProductUrl]()
-    knows_products, has_ids = ledger.count("origin = 'known'") > 0, ledger.count("1") > 0
-    for part in _parts(source, night.notes):
+    draft: DayDraft,
+    source: Source,
+    settings: Crawl,
+    fetcher: ArchivingFetcher,
+    progress: Progress,
+) -> None:
+    """Run discovery. If it fails, the known products are still visited."""
+    table, unknown = draft.table, list[ProductUrl]()
+    knows_products, has_ids = table.count("origin = 'known'") > 0, table.count("1") > 0
+    for part in _parts(source, draft.notes):
         try:
-            found = await discover(visitor, part, settings, memory=night.memory, browser=browser, progress=progress)
+            found = await discover(
+                fetcher, part, settings, memory=draft.memory, browser=fetcher.browser, progress=progress
+            )
         except StocktakeError as error:
             if type(error) is not StocktakeError:  # A subclass is about our side: bad input, storage or the browser.
                 raise
             if not knows_products:
                 raise ShopError(str(error)) from error
-            night.notes.append(f"No new products were looked for, and the known ones were checked: {error}.")
-            return False
-        night.notes += found.notes
-        unknown += [listed for listed in found.products if not _enter_known(ledger, listed)]
+            draft.notes.append(f"No new products were looked for, and the known ones were checked: {error}.")
+            return
+        draft.notes += found.notes
+        unknown += [listed for listed in found.products if not _enter_known(table, listed)]
         if not has_ids:  # Else new addresses wait for all the known ones, since an id may have moved.
-            _enter_new(ledger, unknown)
-    _enter_new(ledger, unknown)
-    _conclude(night, found, source, settings)
-    return found.complete
+            _enter_new(table, unknown)
+    _enter_new(table, unknown)
+    _conclude(draft, found, source, settings)
 
 
-def _conclude(night: Night, found: Discovery, source: Source, settings: Crawl) -> None:
-    if not night.ledger.count("listed OR origin = 'known'"):
+def _conclude(draft: DayDraft, found: Discovery, source: Source, settings: Crawl) -> None:
+    if not draft.table.count("listed OR origin = 'known'"):
         raise ShopError(" ".join([f"no product was found: {found.reason}.", *found.notes]))
     if source.kind == "urls" and found.complete:
-        night.ledger.drop_unlisted()
-    night.memory = found.memory
-    night.facts["discovery"] = {
-        "listed": night.ledger.count("listed"),
+        draft.table.drop_unlisted()
+    draft.memory, draft.coverage = found.memory, "partial" if found.complete is False else "whole"
+    if settings.max_fetches and not found.complete:
+        draft.coverage = "none"
+    draft.facts["discovery"] = {
+        "listed": draft.table.count("listed"),
         "complete": found.complete,
         "estimated_share": found.estimated_share,
         "reason": found.reason,
         "fetches": found.fetches,
     }
     # Within a budget, discovery may have opened no product page, so what an earlier night saw still counts.
-    night.facts["shells"] = found.needs_rendering or bool(settings.max_pages and night.facts["shells"])
+    draft.facts["shells"] = found.needs_rendering or bool(settings.max_pages and draft.facts["shells"])
 
 
 def _list_file(source: Source) -> str | None:
@@ -96,20 +101,20 @@ def _parts(source: Source, notes: list[str]) -> Iterator[Source]:
         yield Source(urls=tuple(urls[start : start + _PART_URLS]))
 
 
-def _enter_known(ledger: Ledger, listed: ProductUrl) -> bool:
-    product = ledger.list_known(listed.url)
+def _enter_known(table: ProductTable, listed: ProductUrl) -> bool:
+    product = table.list_known(listed.url)
     if product and listed.variant_urls:
         product.row.variant_urls = list(listed.variant_urls)
-        ledger.save(product)
+        table.save(product)
     return product is not None
 
 
-def _enter_new(ledger: Ledger, waiting: list[ProductUrl]) -> None:
+def _enter_new(table: ProductTable, waiting: list[ProductUrl]) -> None:
     for listed in waiting:
         # A move is checked against the product's last page. Where none is kept, only the addresses can tell.
-        holder = ledger.with_id(listed.product_id)
+        holder = table.with_id(listed.product_id)
         is_another = holder and not holder.row.page and slugs_differ(holder.row.address, listed.url)
-        ledger.list_new(listed.url, listed.product_id, may_have_moved=not is_another)
+        table.list_new(listed.url, listed.product_id, may_have_moved=not is_another)
         if listed.variant_urls:
-            _enter_known(ledger, listed)
+            _enter_known(table, listed)
     waiting.clear()
