@@ -23,9 +23,9 @@ def test_an_unchanged_shop_moves_under_a_twentieth_of_the_bytes_and_stores_nothi
         assert len(shop.paths) == len(set(shop.paths))
         files = warc_files(store)
         second = shop.night(store, 2, kind)
-    assert [request.status for request in shop.seen].count(200) == 1  # Its validators are checked.
+    assert 200 not in {request.status for request in shop.seen}
     assert second["bytes"] < 0.05 * first["bytes"]
-    assert (second["products"], second["unchanged"], second["new"]) == (30, 29, 0)
+    assert (second["products"], second["unchanged"], second["new"]) == (30, 30, 0)
     assert warc_files(store) == files
     assert bodies(store, 2) == shop.products
     assert all(

@@ -14,7 +14,7 @@ from stocktake.crawl.refresh.trust import Trust
 from stocktake.sites.model import Crawl
 
 ROTATION_DAYS = 14
-_RECHECK_DAYS = 30  # For which a page is believed to be unchanged on the word of its validators.
+_RECHECK_DAYS = 42  # For which a page is believed to be unchanged on the word of its validators.
 _LARGE_SHOP = 1000
 _DISTRUST_DAYS = 7  # After a failed audit.
 _AUDIT = (3, 50, 20)  # At least so many pages, then one in so many, up to so many.
