@@ -9,6 +9,7 @@ that any of the three found. A run must fetch each of them once, so a crawler is
 
 import argparse
 import asyncio
+import random
 import resource
 import time
 from collections import deque
@@ -19,9 +20,9 @@ from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.findings import Findings
 from stocktake.crawl.discovery.frontier import Frontier
 from stocktake.crawl.discovery.links import Position
-from stocktake.crawl.discovery.memory import Memory, UrlSet
+from stocktake.crawl.discovery.memory import Plan
 from stocktake.crawl.discovery.page_summary import PageReader
-from stocktake.crawl.discovery.policy import Covering, EpsilonGreedy
+from stocktake.crawl.discovery.policy import Covering, round_size
 from stocktake.crawl.discovery.scope import ShopScope
 from stocktake.crawl.http.client import Fetcher
 from stocktake.crawl.http.reply import Reply
@@ -30,6 +31,34 @@ from stocktake.errors import PageError
 from stocktake.html.document import Document
 from stocktake.progress import Progress
 from stocktake.sites.model import Crawl, Source
+
+
+class EpsilonGreedy:
+    """As published: k samples of each cluster, then the best payer, or one time in ten any. It has no rule to stop."""
+
+    turns_pages = False
+
+    def __init__(self, samples=3, epsilon=0.1, seed=0):
+        self._samples, self._epsilon, self._random = samples, epsilon, random.Random(seed)
+
+    def choose(self, findings):
+        pending = {}
+        for cluster in findings.clusters:
+            for entry in (*cluster.pending, *(entry for pages in cluster.paginations.values() for entry in pages)):
+                pending.setdefault(entry.pattern, []).append(entry)
+        payouts = {pattern: [] for pattern in pending}
+        for visit in findings.frontier.visits:
+            found = sum(entry.found_on is visit and bool(findings.product_at(entry)) for entry in visit.links)
+            payouts.get(visit.entry.pattern, []).append(found)
+        patterns = [pattern for pattern in pending if len(payouts[pattern]) < self._samples]
+        if pending and not patterns:
+            best = max(pending, key=lambda pattern: sum(payouts[pattern]) / len(payouts[pattern]))
+            explores = (self._random.random() < self._epsilon for _ in range(round_size(findings)))
+            patterns = [self._random.choice(list(pending)) if explore else best for explore in explores]
+        return list(dict.fromkeys(self._random.choice(pending[pattern]) for pattern in patterns))
+
+    def explore(self, findings):
+        return []
 
 
 class Replayed:
@@ -111,8 +140,8 @@ async def fill_frontier(size):
             '<form action="/cart"><input name="quantity"><button>Add to cart</button></form>'
         )
         await crawler.record(entry, Reply(entry.url, entry.url, 200, body=body.encode()))
-    findings = Findings(frontier, ShopScope(), UrlSet(), UrlSet())
-    Covering(Memory(), samples_only=False).choose(findings)
+    findings = Findings(frontier, ShopScope(), Plan(is_rationed=True))
+    Covering().choose(findings)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
         f"{size} URLs, {findings.count} taken for products: peak {peak:.0f} MiB, {time.process_time():.0f} CPU seconds"

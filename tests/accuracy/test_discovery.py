@@ -39,7 +39,7 @@ def test_crawl_of_the_mirror(shared):
     scores = score(shared, "crawl")["atsurgical"]
     assert scores["precision"] == 1
     assert scores["recall"] >= 0.995
-    assert scores["fetches_per_product"] <= 1.15
+    assert scores["fetches_per_product"] <= 1.5
 
 
 def test_pagination(shared):

@@ -47,11 +47,15 @@ def run(arguments: argparse.Namespace) -> int:
     reason = found.reason.replace(f"limit of {limit} ", f"limit of {arguments.max_fetches} ")
     if not found.products and not (limit and found.fetches >= limit):
         raise StocktakeError(f"no product was found: {reason}")
-    share = (
-        "" if found.estimated_share is None else f" An estimated {found.estimated_share:.1%} of products were found."
-    )
-    print(f"Stopped because {reason}.{share}", file=sys.stderr)
+    verdict = "" if found.evidence == found.reason else f" {_verdict(found)}: {found.evidence}."
+    print(f"Stopped because {reason}.{verdict}", file=sys.stderr)
     return 0
+
+
+def _verdict(found: Discovery) -> str:
+    if found.estimated_share is not None:
+        return f"An estimated {found.estimated_share:.1%} of products were found"
+    return "Products are missing" if found.complete is False else "Whether that is every product cannot be told"
 
 
 async def _discover(url: str, source: Source, settings: Crawl, progress: Progress) -> tuple[Discovery, int]:

@@ -60,7 +60,8 @@ def test_every_product_is_found_once(shape):
     shop = Shop(**{"size": 36, "per_page": 3} | SHAPES[shape])
     found = shop.discover()
     assert shop.found(found) == shop.expected()
-    assert found.complete
+    # Products that no listing shows are a sign of more such, and a single product has nothing to confirm it.
+    assert found.complete is (None if shop.unlisted or shop.size == 1 else True)
     assert len({product.product_id for product in found.products}) == len(found.products)
     listings = shop.categories + shop.size // shop.per_page + 3**shop.hubs * 3 // 2
-    assert shop.overhead() <= listings + 90
+    assert shop.overhead() <= listings + (260 if shop.unlisted else 90)

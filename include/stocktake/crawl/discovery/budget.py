@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import asyncio
 
+from stocktake.crawl.head import refresh_target
 from stocktake.crawl.http.reply import Fetch, Reply
 from stocktake.progress import Progress
+
+_REFRESHES = 2
 
 
 class Budget:
@@ -25,8 +28,19 @@ class Budget:
         self.spend()
         return asyncio.create_task(self._get(url))
 
+    async def get(self, url: str) -> Reply:
+        """Like `start`, but refused once the fetches have run out."""
+        if not self.has_room:
+            return Reply(url, url, outcome="refused", error="the fetches ran out")
+        return await self.start(url)
+
     async def _get(self, url: str) -> Reply:
         reply = await self.fetch.get(url)
         if reply.url != url and reply.outcome != "disallowed":  # A redirect is one more.
             self.spend()
+        for _ in range(_REFRESHES):
+            target = refresh_target(reply.body, reply.url) if reply.outcome == "ok" else None
+            if target and target != reply.url:
+                self.spend()
+                reply = await self.fetch.get(target)
         return reply

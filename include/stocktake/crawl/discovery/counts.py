@@ -10,15 +10,18 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from stocktake.html.tree import collapse
+from stocktake.text.lexicon import words
 
 _NUMBER = re.compile(r"\d{1,3}(?:[,.\u00a0\u202f]\d{3})+(?!\d)|\d{1,7}")
-_NOUN = r"results?|products|items|produk\w+|artikel|risultati"
-_ALONE = re.compile(rf"[^\d]{{0,40}}\d[\d,.\s]*\b(?:{_NOUN})\b[^\d]{{0,20}}", re.IGNORECASE)
+_NOUN = words("counted_products").pattern
+_COUNTED = re.compile(rf"\d ?{_NOUN}|{_NOUN}(?: ?[:(]| \w+:) ?\d", re.IGNORECASE)
+_RANGE = re.compile(r"(?<![\d/.-])1(?: ?[-–—~〜～] ?| [^\W\d]{1,6} )\d+(?![\d.-])")  # 1-12, or 1 to 12, and no date.
 _COUNT_CLASS = re.compile(r"(?:result|product|item)s?[-_]*(?:count|total|number|found)|toolbar-amount", re.IGNORECASE)
 # A number in one of these counts a cart, a filter's matches or another listing.
 _ELSEWHERE = ("a", "button", "label", "li", "option", "header", "footer", "aside", "script", "style", "template")
 _BLOCKS = ("p", "div", "span", "h1", "h2", "td", "strong", "small")
 _LONGEST = 80  # Characters.
+_MOST_WORDS = 6  # A longer text is a sentence that happens to hold a number.
 _MOST = 12  # Statements kept of one page.
 
 
@@ -50,12 +53,12 @@ def listing_size(counts: Iterable[StatedCount], shown: int) -> int | None:
 
 def _counts_in(text: str, names: str) -> Iterator[StatedCount]:
     numbers = [int(re.sub(r"\D", "", number)) for number in _NUMBER.findall(text)]
-    is_named = bool(_COUNT_CLASS.search(names) or _ALONE.fullmatch(text))
+    is_named = bool(_COUNT_CLASS.search(names) or (_COUNTED.search(text) and len(text.split()) <= _MOST_WORDS))
     if len(numbers) == 1 and is_named:
         yield StatedCount(numbers[0])
     elif len(numbers) == 2 and is_named and 0 < numbers[0] <= numbers[1]:
         yield StatedCount(numbers[1], numbers[0])
-    elif len(numbers) in {3, 4} and re.search(r"[^\W\d]", text):
+    elif len(numbers) in {3, 4} and _RANGE.search(text):
         # In any language: a range, with the total after or before it. A fourth number counts the pages.
         for first, last, total in (numbers[:3], (*numbers[1:3], numbers[0])):
             if first == 1 and first < last <= total:

@@ -72,7 +72,8 @@ class Crawler:
         visit = entry.visit = Visit(entry, normalise(reply.url, self._inert) or entry.url)
         self._frontier.visits.append(visit)
         self.blocks = [*self.blocks, reply] if reply.outcome == "blocked" else []
-        if reply.outcome in {"failed", "blocked"}:
+        visit.is_gone = reply.outcome == "gone"
+        if reply.outcome in {"failed", "blocked", "refused"}:
             visit.error = reply.error or reply.outcome
         elif reply.outcome == "ok" and "html" in reply.headers.get("content-type", "html").lower():
             try:
@@ -125,13 +126,9 @@ class Crawler:
 
     def _read(self, visit: Visit, summary: PageSummary) -> None:
         entry = visit.entry
-        if summary.moved_to:
-            visit.moved = True
-            self.add_links(visit, {summary.moved_to: Link(min(entry.position, Position.FEED), entry.container)})
-            return
         links = summary.links if self._follows_links else {}
         self._learn_sessions(visit, links)
-        if (arrival := self._frontier.add(visit.url, Position.FILTER, visit)).visit is None:
+        if (arrival := self._frontier.guess(visit.url, Position.FILTER, visit)).visit is None:
             arrival.visit = visit
         visit.facts = summary.facts
         if not self._follows_links:
@@ -159,7 +156,8 @@ class Crawler:
         onward = {url: number for link, number in paging.onward.items() if (url := self.admit(link))}
         back = {url for link in paging.back if (url := self.admit(link)) and self._frontier.get(url) is not visit.entry}
         visit.scripted = paging.scripted
-        if not onward and (guess := _guess_next(visit.url, paging)) and self.admit(guess):
+        guess = None if onward else _guess_next(visit.url, paging)
+        if guess and self.admit(guess):
             onward = {guess: page_number(guess)}
         pagination = visit.entry.pagination
         if pagination is None and (onward or back):
@@ -168,7 +166,8 @@ class Crawler:
             return
         pagination.record(visit.links)
         for url, number in (dict.fromkeys(back if pagination.began_midway else (), 1) | onward).items():
-            entry = self._frontier.add(url, Position.FILTER, visit)
+            entry = (self._frontier.guess if guess else self._frontier.add)(url, Position.FILTER, visit)
+            visit.pager.append(entry)
             if entry.visit is None and entry.position < Position.PAGER:
                 entry.position, entry.pagination = Position.PAGER, pagination
                 pagination.numbers[entry] = number or len(pagination.numbers) + 2

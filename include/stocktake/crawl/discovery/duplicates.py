@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
@@ -14,6 +14,7 @@ from stocktake.crawl.urls.languages import in_any_language
 from stocktake.crawl.urls.normal import page_key, split_url
 
 _MOST_PARTS = 200  # A part of a URL that more pages share is not one product's.
+_PROOFS = 3
 
 Holders = dict[tuple[str, str], list[Visit]]  # The pages whose URLs have each identifier.
 
@@ -50,6 +51,11 @@ def group_products(pages: Sequence[Visit], frontier: Frontier, listed: set[Entry
         for whole in () if visit.entry in listed or visit.entry.is_indexed else _wholes(visit, facts, holders):
             leaders[leader(visit)] = leader(whole)
             parts.add(visit)
+    for one, other in _translations(facts):
+        leaders[leader(one)] = leader(other)
+    for sharing in _sharing_an_id(facts, holders, leader):
+        for visit in sharing:
+            leaders[leader(visit)] = leader(sharing[0])
     copies = dict(_copies(facts))
     for copy, original in copies.items():
         leaders[leader(copy)] = leader(original)
@@ -57,8 +63,9 @@ def group_products(pages: Sequence[Visit], frontier: Frontier, listed: set[Entry
     groups = defaultdict(list)
     for visit in facts:
         groups[leader(visit)].append(visit)
+    home = frontier.visits[0].facts if frontier.visits else None
     for group in groups.values():
-        group.sort(key=lambda visit: (visit in parts, *_preference(visit, listed)))
+        group.sort(key=lambda visit: (visit in parts, *_preference(visit, listed, home.language if home else "")))
     return [Product(group, facts[group[0]].name, copies.keys() & group) for group in groups.values()]
 
 
@@ -102,6 +109,39 @@ def _wholes(visit: Visit, facts: dict[Visit, PageFacts], holders: Holders) -> It
         is_part = shared and shared in name and (shared != name or item in above)
         if is_part and all(shared in facts[other].name for other in sharing):
             yield whole
+
+
+def _translations(facts: dict[Visit, PageFacts]) -> Iterator[tuple[Visit, Visit]]:
+    """Pages in different languages with one SKU, which no other product has in either."""
+    by_sku: dict[str, list[Visit]] = defaultdict(list)
+    for visit, page in facts.items():
+        if page.sku and page.language:
+            by_sku[page.sku].append(visit)
+    for first, *others in by_sku.values():
+        named = {(facts[visit].language, facts[visit].name) for visit in (first, *others)}
+        if 1 < len(named) == len({language for language, _ in named}):
+            yield from ((other, first) for other in others)
+
+
+def _sharing_an_id(
+    facts: dict[Visit, PageFacts], holders: Holders, leader: Callable[[Visit], Visit]
+) -> Iterator[list[Visit]]:
+    """Groups of pages that share a parameter which has proved to be the product's id, however their content varies.
+
+    It has if it takes many values, pages with one value agree in name and SKU, and several products that are known
+    by two URLs have the same value in both, and none has two.
+    """
+    by_kind: dict[str, list[list[Visit]]] = defaultdict(list)
+    for (kind, _), sharing in holders.items():
+        if kind.startswith("?"):
+            by_kind[kind].append(sharing)
+    for groups in by_kind.values():
+        products = [{leader(visit) for visit in group} for group in groups]
+        proofs = sum(len(found) < len(group) for found, group in zip(products, groups, strict=True))
+        count = sum(map(len, products))
+        agree = all(len({(facts[visit].name, facts[visit].sku) for visit in group}) == 1 for group in groups)
+        if agree and proofs >= _PROOFS and count == len(set().union(*products)) and count <= 2 * len(groups):
+            yield from groups
 
 
 def _copies(facts: dict[Visit, PageFacts]) -> Iterator[tuple[Visit, Visit]]:
@@ -149,7 +189,7 @@ def _signs(visit: Visit, page: PageFacts, holders: Holders) -> Iterator[Hashable
                 yield kind, value, page.name, page.sku
 
 
-def _preference(visit: Visit, listed: set[Entry]) -> tuple[bool, bool, int, str]:
-    canonical = visit.facts and visit.facts.canonical
-    is_canonical = canonical and page_key(canonical) == page_key(visit.url)
-    return not is_canonical, visit.entry not in listed, len(visit.url), visit.url
+def _preference(visit: Visit, listed: set[Entry], language: str) -> tuple[bool, bool, bool, int, str]:
+    assert visit.facts
+    is_canonical = visit.facts.canonical and page_key(visit.facts.canonical) == page_key(visit.url)
+    return visit.facts.language != language, not is_canonical, visit.entry not in listed, len(visit.url), visit.url

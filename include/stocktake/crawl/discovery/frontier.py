@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from stocktake.crawl.discovery.links import Position
+from stocktake.crawl.discovery.memory import Memory
 from stocktake.crawl.discovery.page_summary import PageFacts
 from stocktake.crawl.urls.clusters import UrlClusters
 from stocktake.crawl.urls.identifiers import lookups
@@ -26,6 +27,9 @@ class Entry:
     visit: Visit | None = None
     shared: frozenset[str] = frozenset()  # The kinds of identifier that another known URL has the same value of.
     is_indexed: bool = False  # A sitemap or a feed names it.
+    is_guessed: bool = False  # Nothing names it tonight: it was made up, or is remembered.
+    was_guessed: bool = False  # It began so, and may stand among the links of a page that does not have it.
+    digest: str = ""  # By which the memory knows it.
 
 
 @dataclass(slots=True, eq=False)
@@ -35,8 +39,9 @@ class Visit:
     error: str | None = None  # Set if the page may well exist, but could not be had.
     facts: PageFacts | None = None  # None for what is no page.
     links: list[Entry] = field(default_factory=list)
+    pager: list[Entry] = field(default_factory=list)  # The other pages of its listing that it links to.
     scripted: bool = False  # It has a control that pages it by script.
-    moved: bool = False  # It only sends the reader on.
+    is_gone: bool = False  # 404 or 410.
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +61,8 @@ class Pagination:
 
 
 class Frontier:
-    def __init__(self) -> None:
+    def __init__(self, memory: Memory | None = None) -> None:
+        self._memory = memory if memory and memory.night else None
         self.entries: dict[str, Entry] = {}  # By page key.
         self.visits: list[Visit] = []
         self._clusters = UrlClusters()
@@ -73,6 +79,7 @@ class Frontier:
         entry = self.entries.get(key)
         if entry is None:
             entry = self.entries[key] = Entry(url, position, found_on, container)
+            entry.digest = self._memory.digest_of(url) if self._memory else ""
             self._clusters.add(url)
             self._unclustered.append(entry)
             self._note_identifiers(entry)
@@ -81,6 +88,15 @@ class Frontier:
             entry.visit is None or (position >= Position.CARD and entry.pagination is None)
         ):
             entry.position, entry.container, entry.pagination = position, container, None
+        entry.is_guessed = False
+        return entry
+
+    def guess(self, url: str, position: Position, found_on: Visit | None = None, container: int = 0) -> Entry:
+        """Like `add`, for a URL that nothing has named."""
+        entry = self.get(url)
+        if entry is None:
+            entry = self.add(url, position, found_on, container)
+            entry.is_guessed = entry.was_guessed = True
         return entry
 
     def _note_identifiers(self, entry: Entry) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -16,14 +16,13 @@ from stocktake.annotate.pagetype.titles import Titles
 from stocktake.crawl.discovery.counts import StatedCount, stated_counts
 from stocktake.crawl.discovery.links import Link, find_links
 from stocktake.crawl.discovery.paging import Paging, find_paging
-from stocktake.crawl.urls.normal import is_file, normalise, page_key, route_of
+from stocktake.crawl.head import canonical_url
+from stocktake.crawl.urls.normal import is_file, normalise, route_of
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.html.document import Document
 from stocktake.html.page import Page
 from stocktake.html.tree import UNSHOWN_TAGS, collapse, text_of
 
-_REFRESH = re.compile(r"""\s*(\d{1,4})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
-_REFRESH_SECONDS = 10  # A page that waits longer is meant to be read.
 _JSON_SKU = re.compile(r'"sku"\s*:\s*"?([^",}]{1,64})')
 _SHELL_TEXT = 200  # Characters.
 _TEMPLATE_BITS = 4096
@@ -52,11 +51,10 @@ class PageFacts:
 
 @dataclass(frozen=True, slots=True)
 class PageSummary:
-    facts: PageFacts | None = None  # None for a page that only redirects.
-    links: dict[str, Link] = field(default_factory=dict)
-    paging: Paging = field(default_factory=Paging)
-    moved_to: str | None = None
-    is_shell: bool = False  # Scripts have yet to write the page.
+    facts: PageFacts
+    links: dict[str, Link]
+    paging: Paging
+    is_shell: bool  # Scripts have yet to write the page.
 
 
 class PageReader:
@@ -68,8 +66,6 @@ class PageReader:
     def read(self, page: Page, *, expects_product: bool = False) -> PageSummary:
         """Raises PageError for a page that cannot be parsed."""
         document = Document(page)
-        if target := refresh_target(document):
-            return PageSummary(moved_to=target)
         facts = self._facts(document)
         paging = Paging() if expects_product and facts.probability > 0.5 else find_paging(document)
         return PageSummary(facts, find_links(document), paging, is_shell=_is_shell(document))
@@ -82,7 +78,7 @@ class PageReader:
         name = text_of(heading) if heading is not None else collapse(root.findtext(".//title") or "")
         texts = [text_of(root)] if heading is None else islice(_texts_after(heading), _DIGESTED_TEXTS)
         pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(outline)
-        canonical = _urls(document, root.xpath("//link[@rel='canonical']/@href"))
+        canonical = canonical_url(document.page.body, document.url)
         probability = classify_page(document).product_probability
         return PageFacts(
             probability=probability,
@@ -90,7 +86,7 @@ class PageReader:
             name=name.casefold()[:200],
             sku=_sku(document),
             digest=zlib.crc32(collapse(" ".join([*texts, *pictures])).encode("utf-8", "replace")),
-            canonical=canonical[0] if canonical else None,
+            canonical=normalise(canonical) if canonical else None,
             translations=_urls(document, root.xpath("//link[@rel='alternate'][@hreflang]/@href")),
             variants=_urls(document, variant_links(document)),
             parent=normalise(parent_url(document) or ""),
@@ -106,15 +102,6 @@ def _template(root: HtmlElement) -> int:
     names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
     digests = (zlib.crc32(name.encode("utf-8", "replace")) for name in names if not re.search(r"\d\d", name))
     return sum({1 << digest % _TEMPLATE_BITS for digest in digests})
-
-
-def refresh_target(document: Document) -> str | None:
-    """Where a page that is only a redirect leads."""
-    for meta in document.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
-        found = _REFRESH.match(meta.get("content") or "") if meta.get("http-equiv").lower() == "refresh" else None
-        if found and int(found[1]) <= _REFRESH_SECONDS and (target := normalise(document.absolute(found[2]) or "")):
-            return target if page_key(target) != page_key(normalise(document.url or "") or "") else None
-    return None
 
 
 def _is_shell(document: Document) -> bool:

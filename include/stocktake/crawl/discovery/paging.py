@@ -12,31 +12,19 @@ from lxml.html import HtmlElement
 from stocktake.crawl.urls.normal import route_of, split_url
 from stocktake.html.document import Document
 from stocktake.html.tree import collapse
+from stocktake.text.lexicon import words
 
-# These three are also run in the browser, so they keep to what JavaScript's expressions share with Python's.
-NEXT = (
-    r"^(?:[>›»→❯⟩▶]+|(?:go to |página |page |pagina )?(?:next|older|weiter|nächste|vor|suivante?|siguiente"
-    r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|następn[ay]|dalej|další|nästa|neste|næste|seuraava"
-    r"|következő|sonraki|următoarea|επόμενη|далее|впер[её]д|следующая|наступна|tiếp|berikutnya|次へ|次のページ"
-    r"|下一页|下一頁|다음|التالي|הבא)(?: \S+)?[ >›»→]*)$"
-)
-MORE = (
-    r"^(?:(?:load|show|view|see) (?:\d+ )?more|more (?:products|results|items)|(?:mehr|weitere) (?:\S+ )?(?:laden"
-    r"|anzeigen|produkte|artikel)|(?:voir|afficher|charger) plus|(?:ver|cargar|carregar|mostrar) (?:más|mais)"
-    r"|(?:carica|mostra) (?:altr[io]|di più)|(?:toon|laad) meer|meer (?:laden|tonen)|(?:pokaż|załaduj) więcej"
-    r"|načíst další|visa (?:fler|mer)|vis (?:flere|mer)|daha fazla|(?:показать|загрузить) (?:ещ[её]|больше)"
-    r"|xem thêm|もっと見る|さらに表示|加载更多|查看更多|더 ?보기|عرض المزيد|تحميل المزيد)"
-)
-MORE_NAME = r"(?:load|show)[-_]?more|infinite|endless"
+MORE_NAME = r"(?:load|show)[-_]?more|infinite|endless"  # Of a class or an id. It is also run in the browser.
 
-_NEXT, _MORE, _MORE_NAME = (re.compile(pattern, re.IGNORECASE) for pattern in (NEXT, MORE, MORE_NAME))
+_MORE_NAME = re.compile(MORE_NAME, re.IGNORECASE)
+_NEXT = re.compile(rf"(?:[>›»→❯⟩▶]+|{words('next_page').pattern})(?: \S+)?[ >›»→]*", re.IGNORECASE)
 _PAGER_NAME = re.compile(r"pagin|pager|paging|page-?(?:nav|num|link|item|list)|\bpages\b|seiten", re.IGNORECASE)
 _NOT_A_PAGER = re.compile(r"slid(?:er|es)|carousel|swiper|slick|splide|gallery|review|calendar", re.IGNORECASE)
-_BACK = re.compile(r"^[<‹«←❮]|\bprev|\bfirst\b|\bnewer|zurück|vorherige|précédent|anterior|vorige|назад", re.I)
-_NUMBER = re.compile(r"(?:(?:go to )?(?:page|seite|p[áa]gina) ?)?[\[(]?(\d{1,6})[\]).]?", re.IGNORECASE)
+_BACK = re.compile(rf"^[<‹«←❮]|{words('previous_page').pattern}", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?:{words('page').pattern} ?)?[\[(]?(\d{{1,6}})[\]).]?", re.IGNORECASE)
 _PAGE_IN_URL = re.compile(
-    r"(?:[?&](?:[\w-]*[_-])?(?:paged?|pg|pagina|seite|strona|sayfa|pagen_\d|page_?(?:no|num|number|index)"
-    r"|currentpage)=|[/_-](?:page|pagina|seite|strona)[/_-]?)(\d{1,6})(?=$|[/&?.])",
+    rf"(?:[?&](?:[\w-]*[_-])?(?:{words('page').pattern}|paged|pg|pagen_\d|page_?(?:no|num|number|index)|currentpage)="
+    rf"|[/_-]{words('page').pattern}[/_-]?)(\d{{1,6}})(?=$|[/&?.])",
     re.IGNORECASE,
 )
 _OFFSET_IN_URL = re.compile(r"[?&](?:p|start|offset|from|skip|limitstart)=\d+", re.IGNORECASE)
@@ -80,6 +68,14 @@ def find_paging(document: Document) -> Paging:
     return paging
 
 
+def says_next(label: str) -> bool:
+    return bool(_NEXT.fullmatch(label))
+
+
+def says_more(label: str) -> bool:
+    return bool(words("more_products").match(label))
+
+
 def with_page(url: str, name: str, number: int) -> str:
     parts = split_url(url).without({name})
     return parts._replace(query=(*parts.query, f"{name}={number}")).url
@@ -108,13 +104,13 @@ def _pages(control: HtmlElement, label: str, number: int | None, url: str | None
     in_url = bool(url and (_PAGE_IN_URL.search(url) or _OFFSET_IN_URL.search(url)))
     if control.tag == "option":
         return number is not None and url is not None and page_number(url) == number
-    if _MORE.match(label) or _MORE_NAME.search(_names(control)):
+    if says_more(label) or _MORE_NAME.search(_names(control)):
         return in_url or control.tag != "a" or url is None
     if number is not None:
         if pagers.is_in_calendar(control):
             return False
         return in_url or pagers.is_named(control) or (url is not None and pagers.counts_up(control))
-    if _NEXT.match(label):
+    if says_next(label):
         return url is not None or pagers.is_named(control)
     wordless = not any(character.isalpha() for character in label)
     named_next = "next" in _names(control).lower()

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stocktake.browser.chromium import BrowserError
+from stocktake.crawl.discovery.browsing import click_on, scroll_on, views, watch
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.completeness import listings_of
 from stocktake.crawl.discovery.crawler import Crawler
 from stocktake.crawl.discovery.findings import Cluster, Findings
 from stocktake.crawl.discovery.frontier import Entry, Visit
-from stocktake.crawl.discovery.links import Position, find_links
+from stocktake.crawl.discovery.links import Link, Position, find_links
 from stocktake.crawl.discovery.memory import Memory
-from stocktake.crawl.discovery.paging import MORE, MORE_NAME, NEXT
 from stocktake.errors import PageError
 from stocktake.html.document import Document
 
@@ -24,37 +26,8 @@ _TRIES_PER_CLUSTER = 2  # Of pages that have a control.
 _BLIND_TRIES = 2  # In all, of pages that have none. Three times as many while no product is known.
 _BLIND_EVERY = 7  # Nights, once such tries have found nothing.
 _BLANK_TURNS = 2  # In a row. One may be a slow script.
-_MOST_TURNS = 2000
-_SCROLL = """() => {
-  scrollTo(0, 0);
-  const links = [...document.querySelectorAll('a[href] img')];
-  links.at(-1)?.scrollIntoView();
-  return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => {
-    for (const box of document.querySelectorAll('main, div, section, ul'))
-      if (box.clientHeight > 200 && box.scrollHeight > box.clientHeight + 50) box.scrollTop = box.scrollHeight;
-    scrollTo(0, document.documentElement.scrollHeight);
-    requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 50)));
-  })));
-}"""
-# Clicks the control that brings more, or the next page. Links that lead elsewhere are the crawl's own business.
-_CLICK = """([more, moreName, next, page]) => {
-  const label = e => (e.innerText || e.value || '').replace(/\\s+/g, ' ').trim() || e.ariaLabel || e.title || '';
-  const names = e => `${e.getAttribute('class')} ${e.id} ${e.ariaLabel} ${e.getAttribute('rel')}`;
-  const around = (e, n = 5) => n && e && e !== document.body ? names(e) + around(e.parentElement, n - 1) : '';
-  const stays = e => !e.href || /^(#|javascript:|$)/.test(e.getAttribute('href'));
-  const controls = [...document.querySelectorAll('a, button, [type=button], [role=button], [onclick], [data-page]')]
-    .filter(e => e.getClientRects().length && !e.disabled && e.ariaDisabled !== 'true' && label(e).length < 60)
-    .filter(e => !/slider|carousel|swiper|slick|gallery|review|calendar|facet|filter-/i.test(around(e)));
-  const inPager = e => /pagin|pager|paging|\\bpages\\b/i.test(around(e));
-  const numbered = controls.filter(e => stays(e) && /^\\d+$/.test(label(e)));
-  const control = controls.findLast(e => new RegExp(moreName, 'i').test(names(e)))
-    || controls.findLast(e => stays(e) && new RegExp(more, 'i').test(label(e)))
-    || numbered.find(e => label(e) === String(page) && (inPager(e) || numbered.length > 1))
-    || controls.findLast(e => stays(e) && inPager(e) && /next/i.test(names(e)))
-    || controls.findLast(e => stays(e) && new RegExp(next, 'i').test(label(e)));
-  control?.click();
-  return Boolean(control);
-}"""
+_BARREN_TURNS = 30  # In a row, of scrolling that moves and brings nothing.
+_MOST_TURNS = 5000
 
 
 class ScriptedListings:
@@ -72,6 +45,8 @@ class ScriptedListings:
 
     async def expand(self, findings: Findings) -> bool:
         """Browse the listings that may hide products. False if there was none."""
+        if findings.plan.skips_listings:
+            return False
         self._is_fruitful = any(self._bore_fruit(visit, findings) for visit in self._gains)
         browsed = False
         for visit in self._due(findings) or self._blind_try(findings) if self._browser else ():
@@ -80,17 +55,10 @@ class ScriptedListings:
                 browsed = True
         return browsed
 
-    def is_partial(self, findings: Findings) -> bool:
-        return bool(self._left(findings))
-
-    def notes(self, findings: Findings) -> list[str]:
-        left = self._left(findings)
-        if not left:
-            return []
-        cause = self._failures.get(left[0]) or ("the fetches ran out" if self._browser else self._absence)
-        return [
-            f"Listings paged by script that were not read to the end: {len(left)}, such as {left[0].url} ({cause})."
-        ]
+    def problems(self, findings: Findings) -> Iterator[str]:
+        if left := self._left(findings):
+            cause = self._failures.get(left[0]) or ("the fetches ran out" if self._browser else self._absence)
+            yield f"listings paged by script and not read to the end: {len(left)}, such as {left[0].url} ({cause})"
 
     def _left(self, findings: Findings) -> list[Visit]:
         unread = (
@@ -107,14 +75,16 @@ class ScriptedListings:
         return any(findings.product_at(e) or (e.found_on is visit and findings.cluster_of(e).is_needed) for e in gained)
 
     def _due(self, findings: Findings) -> list[Visit]:
+        """Pages with a control that links nowhere, or that count more products than they show and have no pager."""
         due = []
+        short = {listing.pages[0] for listing in listings_of(findings) if listing.is_short and len(listing.pages) == 1}
         for cluster in findings.clusters:
             tried = [visit for visit in cluster.listings if visit in self._gains]
             untried = [visit for visit in _unpaged(cluster, findings) if visit not in self._gains]
             fruitful = [visit for visit in tried if self._bore_fruit(visit, findings)]
-            controlled = [visit for visit in untried if visit.scripted]
+            controlled = [visit for visit in untried if visit.scripted or visit in short]
             if fruitful and cluster.is_needed:
-                due += controlled if all(visit.scripted for visit in fruitful) else untried
+                due += controlled if all(visit.scripted or visit in short for visit in fruitful) else untried
             elif len(tried) < _TRIES_PER_CLUSTER and (cluster.shown or not findings.count):
                 due += sorted(controlled, key=lambda visit: -_shown(visit, findings))[:1]
         return due
@@ -149,6 +119,7 @@ class ScriptedListings:
         self._budget.spend()
         try:
             async with browser.tab(visit.url) as tab:
+                await watch(tab)
                 await self._harvest(visit, tab)
                 await self._turn_pages(browser, visit, tab)
         except BrowserError as error:
@@ -158,27 +129,30 @@ class ScriptedListings:
             self._failures[visit] = str(error)
 
     async def _turn_pages(self, browser: LiveBrowser, visit: Visit, tab: Tab) -> None:
-        page, blanks = 1, 0
+        page, blanks, barren = 1, 0, 0
         for _ in range(_MOST_TURNS):
             if not self._budget.has_room:
-                self._failures[visit] = "the fetches ran out"
-                return
-            clicked = await tab.evaluate(_CLICK, [MORE, MORE_NAME, NEXT, page + 1])
-            if clicked:
+                break
+            gained = moved = False
+            if await click_on(tab, page + 1):
                 page += 1
                 await browser.settle(tab)
-            if not (gained := clicked and await self._harvest(visit, tab)):
-                await tab.evaluate(_SCROLL)
+                gained = await self._harvest(visit, tab)
+            if not gained:
+                moved = await scroll_on(tab)
                 await browser.settle(tab)
                 gained = await self._harvest(visit, tab)
-            blanks = 0 if gained else blanks + 1
-            if blanks == _BLANK_TURNS:
+            blanks, barren = (0, 0) if gained else (blanks + (not moved), barren + 1)
+            if blanks == _BLANK_TURNS or barren == _BARREN_TURNS:
                 return
             if gained:
                 self._budget.spend()
+        self._failures[visit] = "the fetches ran out"
 
     async def _harvest(self, visit: Visit, tab: Tab) -> bool:
-        links = find_links(Document.from_html(await tab.content(), tab.url))
+        links: dict[str, Link] = {}
+        for html in await views(tab):
+            links = find_links(Document.from_html(html, tab.url)) | links
         gained = [entry for entry in self._crawler.add_links(visit, links) if entry.position != Position.FILTER]
         self._gains[visit] += gained
         return bool(gained)
@@ -188,7 +162,7 @@ def _unpaged(cluster: Cluster, findings: Findings) -> list[Visit]:
     """The cluster's pages that have scripts, and no further pages that plain fetches reach."""
     if cluster.holds_products or cluster.position == Position.FILTER:
         return []
-    paged = {pagination.first for pagination in cluster.pagination}
+    paged = {pagination.first for pagination in cluster.paginations}
     for visit in cluster.listings:
         if (pagination := visit.entry.pagination) and pagination.first not in paged:
             further = set(visit.links).difference(pagination.first.links)

@@ -1,4 +1,4 @@
-"""One night's search of one shop: findings, choose, fetch, until the policy sees nothing worth fetching."""
+"""One night's search of one shop: judge, choose, fetch, until the policy sees nothing worth fetching."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ import heapq
 from typing import TYPE_CHECKING
 
 from stocktake.crawl.discovery.budget import Budget
+from stocktake.crawl.discovery.completeness import failed_listings
 from stocktake.crawl.discovery.crawler import Crawler
 from stocktake.crawl.discovery.findings import Findings
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Visit
+from stocktake.crawl.discovery.known import known_pages_due
 from stocktake.crawl.discovery.links import Position
-from stocktake.crawl.discovery.memory import Memory, UrlSet
+from stocktake.crawl.discovery.memory import Plan
 from stocktake.crawl.discovery.page_summary import PageReader
 from stocktake.crawl.discovery.policy import Policy
-from stocktake.crawl.discovery.result import lost_listings
 from stocktake.crawl.discovery.scope import ShopScope
 from stocktake.crawl.discovery.scripted import ScriptedListings
 from stocktake.crawl.discovery.sitemaps import Sitemaps
@@ -24,6 +25,7 @@ from stocktake.sites.model import Crawl
 if TYPE_CHECKING:
     from stocktake.crawl.browser import LiveBrowser
 
+_STILL_FOUND = 0.95  # With fewer of the known products in sight, the shop may have changed.
 _BARREN_PAGES = 30  # A listing that shows so many pages of known products in a row must be chosen again.
 
 
@@ -32,23 +34,23 @@ class Search:
         self,
         budget: Budget,
         settings: Crawl,
-        memory: Memory,
+        plan: Plan,
         browser: LiveBrowser | None,
         reader: PageReader,
         *,
         follows_links: bool,
     ) -> None:
-        self.budget, self._settings, self._memory = budget, settings, memory
-        self.frontier = Frontier()
+        self.budget, self._settings, self._plan = budget, settings, plan
+        self.frontier = Frontier(plan.memory)
         window = 2 * settings.concurrency
         self.crawler = Crawler(budget, self.frontier, browser, reader, window=window, follows_links=follows_links)
-        self.sitemaps = Sitemaps(budget, self._add_shortcut)
-        self.scripted = ScriptedListings(browser if follows_links else None, self.crawler, budget, memory)
+        self.sitemaps = Sitemaps(budget, self._add_indexed)
+        self.scripted = ScriptedListings(browser if follows_links else None, self.crawler, budget, plan.memory)
         self._scope = ShopScope()
         self._retried: set[Entry] = set()
         self.is_finished = False
 
-    async def begin_at_homepage(self, address: str) -> None:
+    async def begin_at_homepage(self, address: str, *, cards: bool) -> None:
         url = normalise(address)
         if url is None:
             raise InputError(f"{address[:200]!r} is not an http or https URL")
@@ -61,29 +63,63 @@ class Search:
         translations = home.facts.translations if home.facts else ()
         self._scope.leave_out(home.url, translations, [entry.url for entry in home.links])
         if self._settings.sitemaps:
-            await self.sitemaps.read_feed(reply)
-            await self.sitemaps.find_sitemaps(home.url)
+            is_whole = await self.sitemaps.read_feed(reply)
+            self._plan.trusts_feed = is_whole and not cards
+            if not self._plan.skips_listings:
+                await self.sitemaps.find_sitemaps(home.url)
 
     async def run(self, policy: Policy) -> Findings:
+        await self._walk_known_listings()
         while True:
             findings = self._findings()
             if self.crawler.is_blocked:
                 return findings
-            chosen = policy.choose(findings) or self._remembered_listings() or self._failed(findings)
-            if not chosen and await self.scripted.expand(findings):
+            chosen = policy.choose(findings) or self._known_pages(findings) or self._failed(findings)
+            if not chosen and (await self.scripted.expand(findings) or self._ends_routine(findings)):
                 continue
             follow = bool(chosen)
-            chosen = chosen or policy.wander(findings)
+            chosen = chosen or policy.explore(findings)
             self.is_finished = not chosen or (not follow and not self.budget.has_room)
             if not chosen or not self.budget.has_room:
                 return findings
             await self.crawler.visit(chosen, _Pager(findings) if follow and policy.turns_pages else lambda _: ())
 
+    async def _walk_known_listings(self) -> None:
+        """Those that are still linked, in the order in which links lead to them."""
+        wanted = self._plan.memory.walked
+
+        def linked(visit: Visit) -> list[Entry]:
+            return [entry for entry in (*visit.links, *visit.pager) if entry.digest in wanted and not entry.visit]
+
+        if not self._plan.skips_listings:
+            await self.crawler.visit([e for e in self.frontier.entries.values() if e.digest in wanted], linked)
+
+    def _known_pages(self, findings: Findings) -> list[Entry]:
+        """Known products that are to be opened, or else known listings that only product pages may link to."""
+        memory = self._plan.memory
+        listings = () if self._plan.skips_listings else (*memory.routes, *memory.listings)
+        for urls in (known_pages_due(findings), listings):
+            entries = (self.frontier.guess(url, Position.TEXT) for link in urls if (url := self.crawler.admit(link)))
+            if due := [entry for entry in entries if not entry.visit]:
+                return due
+        return []
+
+    def _ends_routine(self, findings: Findings) -> bool:
+        """Turn to a whole search if products are missing, or if a link that was of no use has brought a new one."""
+        plan = self._plan
+        if not plan.is_routine:
+            return False
+        revived = {visit for visit in self.frontier.visits if plan.memory.skips(visit.entry.digest)}
+        news = {each for visit in revived for each in findings.products_on([visit.entry, *visit.links])}
+        news.difference_update(
+            findings.known.values(), *(each for v, each in findings.shown.items() if v not in revived)
+        )
+        plan.is_routine = findings.count >= _STILL_FOUND * plan.memory.expected and not news
+        return not plan.is_routine
+
     def _findings(self) -> Findings:
-        # Product pages are rationed only under `max_pages`. Otherwise each is looked at again, at no further cost.
-        known = (self._memory.products, self._memory.idle) if self._settings.max_pages else (UrlSet(), UrlSet())
-        findings = Findings(self.frontier, self._scope, *known)
-        return Findings(self.frontier, self._scope, *known) if self._add_canonicals(findings) else findings
+        findings = Findings(self.frontier, self._scope, self._plan)
+        return Findings(self.frontier, self._scope, self._plan) if self._add_canonicals(findings) else findings
 
     def _add_canonicals(self, findings: Findings) -> bool:
         """Fetch `/products/x` at once where a listing links to `/collections/y/products/x`."""
@@ -94,25 +130,20 @@ class Search:
             ):
                 url = findings.aliases.canonical_of(entry)
                 if url and self.frontier.get(url) is None and self.crawler.admit(url):
-                    canonical = self.frontier.add(url, entry.position, entry.found_on, entry.container)
+                    canonical = self.frontier.guess(url, entry.position, entry.found_on, entry.container)
                     if entry.found_on:  # It stands wherever the link stood.
                         entry.found_on.links.append(canonical)
                     added = True
         return added
 
-    def _add_shortcut(self, link: str, position: Position) -> bool:
+    def _add_indexed(self, link: str, position: Position) -> bool:
         if url := self.crawler.admit(link):
             self.frontier.add(url, position).is_indexed = True
         return url is not None
 
-    def _remembered_listings(self) -> list[Entry]:
-        """Those that are still linked. They may have been found by luck, which need not come twice."""
-        entries = map(self.frontier.get, self._memory.listings)
-        return [entry for entry in entries if entry and entry.visit is None]
-
     def _failed(self, findings: Findings) -> list[Entry]:
         """Listings that failed get one more try, now that some time has passed."""
-        visits = {visit for visit in lost_listings(findings) if visit.entry not in self._retried}
+        visits = {visit for visit in failed_listings(findings) if visit.entry not in self._retried}
         if not visits or not self.budget.has_room:
             return []
         entries = [visit.entry for visit in self.frontier.visits if visit in visits]
@@ -124,7 +155,7 @@ class Search:
 
 
 class _Pager:
-    """Goes on through a listing while its pages show new links of the kind that products have, with no new findings."""
+    """Goes on through a listing while its pages show new links of the kind that products have, within one round."""
 
     def __init__(self, findings: Findings) -> None:
         self._positions = {cluster.position for cluster in findings.clusters if cluster.holds_products}

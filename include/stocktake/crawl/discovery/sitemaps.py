@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Any
-from urllib.parse import quote
 
 from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.links import Position
 from stocktake.crawl.discovery.sitemap_file import read_sitemap
+from stocktake.crawl.feeds.read import read_feed
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, split_url
 from stocktake.errors import PageError
@@ -19,8 +17,6 @@ from stocktake.html.document import join_url
 
 _USUAL_SITEMAPS = ("sitemap.xml", "sitemap_index.xml", "sitemap.xml.gz", "sitemap.txt")
 _DEEPEST_INDEX = 5  # The protocol allows no index within an index, but shops have them.
-_SHOPIFY = re.compile(rb"cdn\.shopify\.com|/cdn/shop/|Shopify\.(?:shop|theme)")
-_WOOCOMMERCE = re.compile(rb"woocommerce", re.IGNORECASE)
 
 
 class Sitemaps:
@@ -30,7 +26,15 @@ class Sitemaps:
         self._asked: set[str] = set()
         self.taken = self.foreign = 0
         self.problems: list[str] = []
-        self.is_partial = False  # Something that exists could not be read.
+        self.failures: list[str] = []  # Those of the problems in which something that exists could not be read.
+        self.feed_total: int | None = None
+        self._unread: set[str] = set()
+        self._read: set[str] = set()
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every part that may name products was read. Parts are told apart by their names, less any digits."""
+        return self.taken > 0 and not self.failures and not self._unread & self._read
 
     async def find_sitemaps(self, homepage: str) -> None:
         await self.read_sitemaps(await self._budget.fetch.sitemaps())
@@ -53,24 +57,26 @@ class Sitemaps:
             except PageError as error:
                 if not guessed or depth or self.taken > before:
                     self.problems.append(f"the sitemap {url} could not be read: {error}")
-                    self.is_partial |= reply.outcome != "gone"
+                    self.failures += self.problems[-1:] if reply.outcome != "gone" else []
+                    self._unread.add(_without_digits(url))
                 continue
+            self._read.add(_without_digits(url))
             # With few fetches to spend, the products' own sitemap is the one to have read.
             waiting += ((child, depth + 1) for child in sorted(children, key=lambda url: "produ" not in url.lower()))
+        if waiting:
+            self.failures.append("the fetches ran out before the sitemaps were read")
 
-    async def read_feed(self, homepage: Reply) -> None:
-        origin = split_url(homepage.url).origin
-        if _SHOPIFY.search(homepage.body):
-            await self._read_pages(
-                f"{origin}/products.json?limit=250",
-                lambda page: [f"{origin}/products/{quote(product['handle'])}" for product in page["products"]],
-            )
-        elif _WOOCOMMERCE.search(homepage.body):
-            api = re.search(rb"""href=["'](https?://[^"']+/wp-json)/?["']""", homepage.body)
-            root = api[1].decode("ascii", "replace") if api else f"{origin}/wp-json"
-            await self._read_pages(
-                f"{root}/wc/store/v1/products?per_page=100", lambda page: [product["permalink"] for product in page]
-            )
+    async def read_feed(self, homepage: Reply) -> bool:
+        """Returns whether the shop has a feed that was read to its end."""
+        feed = await read_feed(self._budget.get, homepage)
+        if feed is None:
+            return False
+        self.taken += sum(self._add(url, Position.FEED) for url in feed.urls)
+        self.feed_total = feed.total
+        if feed.problem:
+            self.problems.append(feed.problem)
+            self.failures.append(feed.problem)
+        return not feed.problem
 
     def _take_sitemap(self, reply: Reply) -> list[str]:
         """The sitemaps that it names in turn."""
@@ -87,18 +93,6 @@ class Sitemaps:
                 self.foreign += 1
         return children
 
-    async def _read_pages(self, address: str, urls_in: Callable[[Any], list[str]]) -> None:
-        """A feed that is switched off or fails is no loss, as the crawl goes on to the listings."""
-        seen: set[str] = set()
-        page = 1
-        while self._budget.has_room:
-            reply = await self._budget.start(f"{address}&page={page}")
-            try:
-                new = [url for url in map(str, urls_in(json.loads(reply.body))) if url not in seen]
-            except (ValueError, KeyError, TypeError, RecursionError):
-                return
-            if not new:
-                return
-            seen.update(new)
-            self.taken += sum(self._add(url, Position.FEED) for url in new)
-            page += 1
+
+def _without_digits(url: str) -> str:
+    return re.sub(r"\d+", "", url.partition("?")[0])

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from stocktake.crawl.discovery.frontier import Visit
+from stocktake.crawl.discovery.frontier import Entry, Visit
 from stocktake.crawl.discovery.links import Position
+from stocktake.crawl.discovery.memory import Memory
 from stocktake.crawl.discovery.page_summary import PageFacts
+from stocktake.crawl.urls.normal import page_key
+from stocktake.crawl.urls.shapes import split_extension
+from stocktake.text.lexicon import words
 
 # Each witness adds at most this much to the log odds.
 _CLASSIFIER = 3.0
 _TEMPLATE = 3.0
 _CLUSTER = 2.0
+_WAS_A_LISTING = 3.0
 _OWN_VARIANTS = 2.0
 _DATA_SHEET = 2.0
 _SHOWS_CARDS = 1.0
@@ -23,25 +28,57 @@ _FEWEST_MARKS = 2
 _FEWEST_CARDS = 3
 
 
-def product_pages(visits: Sequence[Visit]) -> set[Visit]:
+def product_pages(visits: Sequence[Visit], known: Collection[Entry], memory: Memory) -> tuple[set[Visit], int]:
+    """The product pages, and the marks of their template. `known` entries were products on an earlier night."""
     pages = {visit: visit.facts for visit in visits if visit.facts}
-    alone = {visit: _odds_alone(visit, facts) for visit, facts in pages.items()}
-    sizes = Counter(_peers(visit) for visit in pages)
-    votes = Counter(_peers(visit) for visit in pages if alone[visit] > 0)
+    alone = {
+        visit: _odds_alone(visit, facts) - _WAS_A_LISTING * (visit.entry.digest in memory.walked)
+        for visit, facts in pages.items()
+    }
+    unfetched = Counter(_peers(entry) for entry in known if not entry.visit)
+    sizes = Counter(_peers(visit.entry) for visit in pages) + unfetched
+    votes = Counter(_peers(visit.entry) for visit in pages if alone[visit] > 0) + unfetched
     odds = {}
     for visit, own in alone.items():
-        others, ayes = sizes[_peers(visit)] - 1, votes[_peers(visit)] - (own > 0)
+        others, ayes = sizes[_peers(visit.entry)] - 1, votes[_peers(visit.entry)] - (own > 0)
         odds[visit] = own + _CLUSTER * (2 * ayes - others) / (others + 2)
-    marks = _product_marks(pages, odds)
-    if marks.bit_count() >= _FEWEST_MARKS:
-        for visit, facts in pages.items():
-            share = (facts.template & marks).bit_count() / marks.bit_count()
-            odds[visit] += _TEMPLATE * max(-1.0, min(1.0, 4 * share - 2))  # Sure below a quarter and above three.
-    return {visit for visit, value in odds.items() if value > 0}
+    # The last whole search saw more pages than tonight's, so its template holds while the known products fit it.
+    fits = [_fit(facts, memory.template) > 0 for visit, facts in pages.items() if visit.entry in known]
+    marks = memory.template if 2 * sum(fits) > len(fits) else _product_marks(pages, odds, known)
+    unlike = _spread([facts.template for visit, facts in pages.items() if facts.probability < 0.5 and odds[visit] < 0])
+
+    def is_product(visit: Visit, facts: PageFacts) -> bool:
+        fit = _fit(facts, marks)
+        if odds[visit] + fit <= 0 or _is_service_page(visit):
+            return False
+        # A site may have several product templates, but not one that its listings have too.
+        return fit >= -_TEMPLATE or sum(_are_alike(facts.template, other) for other in unlike) < 2
+
+    return {visit for visit, facts in pages.items() if visit.entry in known or is_product(visit, facts)}, marks
 
 
-def _peers(visit: Visit) -> tuple[str, Position]:
-    return visit.entry.pattern, visit.entry.position
+def _are_alike(template: int, other: int) -> bool:
+    return (template & other).bit_count() >= 0.9 * (template | other).bit_count()
+
+
+def _fit(facts: PageFacts, marks: int) -> float:
+    """The log odds that the page's likeness to the product template adds."""
+    if marks.bit_count() < _FEWEST_MARKS:
+        return 0.0
+    share = (facts.template & marks).bit_count() / marks.bit_count()
+    return _TEMPLATE * min(1.0, max(4 * share - 2, -4 / 3))  # Having none of it outweighs the classifier.
+
+
+def _is_service_page(visit: Visit) -> bool:
+    """A cart or a contact page may show products and buttons. A product called "Basket" is linked from its card."""
+    if visit.entry.position not in {Position.MENU, Position.TEXT}:
+        return False
+    last = page_key(visit.url).rpartition("/")[2]  # Also of `?route=checkout/cart`.
+    return bool(words("service_path").fullmatch(split_extension(last)[0]))
+
+
+def _peers(entry: Entry) -> tuple[str, Position]:
+    return entry.pattern, entry.position
 
 
 def _odds_alone(visit: Visit, facts: PageFacts) -> float:
@@ -62,11 +99,11 @@ def _shows_cards_of_another_kind(visit: Visit) -> bool:
     return len(patterns) >= _FEWEST_CARDS and visit.entry.pattern not in patterns
 
 
-def _product_marks(pages: dict[Visit, PageFacts], odds: dict[Visit, float]) -> int:
+def _product_marks(pages: dict[Visit, PageFacts], odds: dict[Visit, float], known: Collection[Entry]) -> int:
     """The kinds of element that nearly all product pages have and few others."""
-    products = _spread(
-        [facts.template for visit, facts in pages.items() if odds[visit] > 0 and facts.probability > 0.5]
-    )
+    likely = [visit for visit, facts in pages.items() if odds[visit] > 0 and facts.probability > 0.5]
+    sure = [visit for visit in likely if visit.entry.position in {Position.CARD, Position.FEED} or visit.entry in known]
+    products = _spread([pages[visit].template for visit in (sure if len(sure) >= 3 else likely)])
     others = _spread([facts.template for visit, facts in pages.items() if odds[visit] < -1])
     if len(products) < 3 or len(others) < 2:
         return 0
