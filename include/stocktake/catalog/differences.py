@@ -8,7 +8,8 @@ from stocktake.catalog.changes import changes_query, only
 from stocktake.catalog.engine import Connection
 
 # Offers change often and are small; contents are large and rarely change. So each has its own versions.
-_OFFER = "price, regular_price, currency, availability, variants, seen, stale_fields"
+_OFFER = """price, regular_price, currency, availability, variants, seen, stale_fields,
+    net_price, unit_price, unit_price_per, rating, review_count, offers"""
 CONTENT = "url, name, brand, sku, gtin, mpn, images, breadcrumbs, description, specs, attributes, custom"
 
 KINDS = ("offers", "contents", "changes")

@@ -40,7 +40,10 @@ CREATE TABLE published_days (site VARCHAR, day DATE, products BIGINT, rules_vers
 CREATE TABLE internal.offers (
     site VARCHAR, product_id VARCHAR, variant_id VARCHAR, first_day DATE, end_day DATE, options MAP(VARCHAR, VARCHAR),
     sku VARCHAR, price DECIMAL(18, 4), regular_price DECIMAL(18, 4), currency VARCHAR, availability VARCHAR,
-    seen BOOLEAN, stale_fields VARCHAR[]);
+    seen BOOLEAN, stale_fields VARCHAR[], net_price DECIMAL(18, 4), unit_price DECIMAL(18, 4), unit_price_per VARCHAR,
+    rating DOUBLE, review_count BIGINT);
+
+CREATE TABLE internal.other_offers AS SELECT *, NULL::DATE AS first_day, NULL::DATE AS end_day FROM main.offers;
 
 CREATE TABLE internal.contents (
     site VARCHAR, product_id VARCHAR, first_day DATE, end_day DATE, url VARCHAR, name VARCHAR, brand VARCHAR,
@@ -69,9 +72,16 @@ SELECT o.site, o.product_id, o.variant_id, d.day,
     o.currency,
     CASE WHEN o.variant_id IS NOT NULL OR NOT list_contains(o.stale_fields, 'availability')
         THEN o.availability END AS availability,
-    o.options, o.stale_fields
+    o.options, o.stale_fields,
+    CASE WHEN NOT list_contains(o.stale_fields, 'price') THEN o.net_price END AS net_price,
+    CASE WHEN NOT list_contains(o.stale_fields, 'price') THEN o.unit_price END AS unit_price,
+    o.unit_price_per, o.rating, o.review_count
 FROM internal.offers o JOIN published_days d ON d.site = o.site AND d.day >= o.first_day AND d.day < o.end_day
 WHERE o.seen AND (o.variant_id IS NULL OR NOT list_contains(o.stale_fields, 'variants'));
+
+CREATE VIEW offer_history AS
+SELECT o.site, o.product_id, d.day, o.* EXCLUDE (site, product_id, first_day, end_day)
+FROM internal.other_offers o JOIN published_days d ON d.site = o.site AND d.day >= o.first_day AND d.day < o.end_day;
 
 CREATE VIEW internal.calendar AS
 SELECT unnest(generate_series(min(day), max(day), INTERVAL 1 DAY))::DATE AS day FROM main.published_days;

@@ -14,9 +14,10 @@ from stocktake.storage.store import Store
 
 _CATEGORY = "list_filter(breadcrumbs, lambda crumb: crumb IS DISTINCT FROM name)[-1] AS category"
 _END_DAY = "lead(day, 1, DATE '9999-12-31') OVER (PARTITION BY product_id ORDER BY day) AS end_day"
+_OF_THE_PRODUCT = ("net_price", "unit_price", "unit_price_per", "rating", "review_count")
 _SITE_TABLES = ("products", "specs", "attributes", "variants", "offers", "published_days", "changes", "doubts",
                 "internal.offers", "internal.contents", "internal.features", "internal.identities",
-                "internal.known", "costs")  # fmt: skip
+                "internal.known", "internal.other_offers", "costs")  # fmt: skip
 
 
 def remove_sites(connection: Connection, sites: Sequence[str]) -> None:
@@ -50,13 +51,25 @@ def _past(store: Store, days: list[Day]) -> dict[str, str]:
     kinds = ("offers", "contents", "changes", "doubts")
     keys = {kind: [key for day in days for key in day.keys(kind)] for kind in kinds}
     if keys["offers"]:
+        versions = f"(FROM ({_versions(scan_records(store, keys['offers']))}) WHERE listed)"
+        own = ", ".join(f"if(variant_id IS NULL, {name}, NULL) AS {name}" for name in _OF_THE_PRODUCT)
         queries["internal.offers"] = f"""
-            SELECT product_id, first_day, end_day, seen, stale_fields, {OFFER_ROWS}
-            FROM ({_versions(scan(store, keys["offers"]))}) WHERE listed"""
+            SELECT * REPLACE ({own}) FROM (
+                SELECT product_id, first_day, end_day, seen, stale_fields, {", ".join(_OF_THE_PRODUCT)}, {OFFER_ROWS}
+                FROM {versions})"""
+        fresh = f"(FROM {versions} WHERE seen AND NOT list_has_any(stale_fields, ['price', 'offers']))"
+        queries["internal.other_offers"] = _other_offers(fresh, "product_id, first_day, end_day")
         queries["internal.contents"] = (
             f"SELECT * EXCLUDE (attributes) FROM ({_versions(scan(store, keys['contents']))})"
         )
     return queries | {kind: f"FROM {scan(store, keys[kind])}" for kind in ("changes", "doubts") if keys[kind]}
+
+
+def _other_offers(rows: str, keys: str) -> str:
+    return f"""
+        SELECT * EXCLUDE (variants, sku, parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency),
+            [v.variant_id FOR v IN variants IF v.sku = sku][1] AS variant_id
+        FROM (SELECT {keys}, variants, currency AS parent_currency, unnest(offers, recursive := true) FROM {rows})"""
 
 
 def _versions(rows: str) -> str:
@@ -86,11 +99,7 @@ def _present(store: Store, site: str, day: Day) -> dict[str, str]:
                     unnest(variants, recursive := true) FROM {rows}) v
             LEFT JOIN (SELECT product_id, unnest(map_entries(confirmed_variants), max_depth := 2) FROM {rows}) c
                 ON c.product_id = v.product_id AND c.key = v.variant_id""",
-        "offers": f"""
-            SELECT * EXCLUDE (variants, sku, parent_currency) REPLACE (coalesce(currency, parent_currency) AS currency),
-                [v.variant_id FOR v IN variants IF v.sku = sku][1] AS variant_id
-            FROM (SELECT product_id, variants, currency AS parent_currency, unnest(offers, recursive := true)
-                FROM {rows})""",
+        "offers": _other_offers(rows, "product_id"),
         "internal.features": count_features(site),
         "internal.identities": f"""
             SELECT product_id, hash(name, brand, gtin, mpn, sku, description, specs,
