@@ -7,6 +7,19 @@ x-health: &health
   retries: 5
   start_period: 90s
 
+# Workers run shops' scripts, so they get neither Airflow's database nor its keys.
+x-worker-environment: &worker-environment
+  AIRFLOW__CORE__EXECUTOR: CeleryExecutor
+  AIRFLOW__CORE__LOAD_EXAMPLES: "False"
+  AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
+  AIRFLOW__CELERY__BROKER_URL: "redis://:${REDIS_PASSWORD:?run scripts/compose-env}@redis:6379/0"
+  AIRFLOW__CELERY__RESULT_BACKEND: "redis://:${REDIS_PASSWORD:?run scripts/compose-env}@redis:6379/1"
+  AIRFLOW__CELERY__WORKER_CONCURRENCY: "${STOCKTAKE_WORKER_SLOTS:-4}"
+  # Longer than any task, or Redis hands a running one to a second worker.
+  AIRFLOW__CELERY_BROKER_TRANSPORT_OPTIONS__VISIBILITY_TIMEOUT: "172800"
+  STOCKTAKE_ALERTS: "${STOCKTAKE_ALERTS:-}"
+  STOCKTAKE_HOME: "${STOCKTAKE_S3_HOME:-/data}"
+
 x-airflow: &airflow
   build: .
   user: "${STOCKTAKE_UID:?run scripts/compose-env}:0"
@@ -17,23 +30,17 @@ x-airflow: &airflow
     - path: secrets.env
       required: false
   environment: &environment
-    AIRFLOW__CORE__EXECUTOR: CeleryExecutor
-    AIRFLOW__CORE__LOAD_EXAMPLES: "False"
-    AIRFLOW__CORE__PARALLELISM: "${STOCKTAKE_PARALLELISM:-32}"
-    AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
+    <<: *worker-environment
     AIRFLOW__CORE__FERNET_KEY: "${FERNET_KEY:?run scripts/compose-env}"
     AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE: /opt/airflow/passwords.json
     AIRFLOW__API__SECRET_KEY: "${API_SECRET:?run scripts/compose-env}"
     AIRFLOW__API_AUTH__JWT_SECRET: "${JWT_SECRET:?run scripts/compose-env}"
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: "postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?run scripts/compose-env}@postgres/airflow"
-    AIRFLOW__CELERY__RESULT_BACKEND: "db+postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?run scripts/compose-env}@postgres/airflow"
-    AIRFLOW__CELERY__BROKER_URL: "redis://:${REDIS_PASSWORD:?run scripts/compose-env}@redis:6379/0"
-    AIRFLOW__CELERY__WORKER_CONCURRENCY: "${STOCKTAKE_WORKER_SLOTS:-4}"
-    # Longer than any task, or Redis hands a running one to a second worker.
-    AIRFLOW__CELERY_BROKER_TRANSPORT_OPTIONS__VISIBILITY_TIMEOUT: "172800"
-    STOCKTAKE_HOME: "${STOCKTAKE_S3_HOME:-/data}"
+    # Airflow fails a task that is queued for three times this long, as when a worker is lost.
+    AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT: "14400"
   volumes:
     - ./include/sites:/sites:ro
+    - ./include:/include:ro
     - ./.stocktake:/data
     - logs:/opt/airflow/logs
   depends_on:
@@ -94,7 +101,13 @@ services:
 
   scheduler:
     <<: *airflow
-    command: [airflow, scheduler, --skip-serve-logs]
+    # It hands out no more tasks than there are slots, so that the others wait as scheduled, which never times out.
+    command:
+      - sh
+      - -c
+      - >-
+        AIRFLOW__CORE__PARALLELISM=$$((${STOCKTAKE_PARALLELISM:-${STOCKTAKE_WORKERS:-2} * ${STOCKTAKE_WORKER_SLOTS:-4}}))
+        exec airflow scheduler --skip-serve-logs
     healthcheck:
       <<: *health
       test: [CMD, airflow, jobs, check, --job-type, SchedulerJob, --local]
@@ -108,6 +121,7 @@ services:
 
   worker:
     <<: *airflow
+    environment: *worker-environment
     command: [airflow, celery, worker, --skip-serve-logs]
     shm_size: 1gb
     stop_grace_period: 5m

@@ -41,4 +41,16 @@ def test_services_are_checked_and_ports_are_on_loopback(config, tmp_path):
     assert [port["host_ip"] for service in services.values() for port in service.get("ports", [])] == ["127.0.0.1"]
     worker = services["worker"]
     assert (worker["environment"]["AIRFLOW__CORE__EXECUTOR"], worker["deploy"]["replicas"]) == ("CeleryExecutor", 2)
-    assert Fernet(worker["environment"]["AIRFLOW__CORE__FERNET_KEY"]).encrypt(b"a connection's password")
+    assert Fernet(services["api-server"]["environment"]["AIRFLOW__CORE__FERNET_KEY"]).encrypt(b"a password")
+    secrets = dict(line.split("=", 1) for line in (tmp_path / ".env").read_text().splitlines()[1:])
+    assert [name for name, value in secrets.items() if value in json.dumps(worker)] == ["REDIS_PASSWORD"]
+
+
+@pytest.mark.parametrize(("setting", "tasks"), [("", 8), ("STOCKTAKE_WORKERS=5", 20), ("STOCKTAKE_PARALLELISM=3", 3)])
+def test_the_scheduler_hands_out_as_many_tasks_as_there_are_slots(config, tmp_path, setting, tasks):
+    subprocess.run([ROOT / "scripts/compose-env"], cwd=tmp_path, check=True)
+    with (tmp_path / ".env").open("a") as settings:
+        print(setting, file=settings)
+    shell = json.loads(config().stdout)["services"]["scheduler"]["command"][-1].replace("$$", "$")
+    probe = shell.replace("airflow scheduler --skip-serve-logs", "printenv AIRFLOW__CORE__PARALLELISM")
+    assert subprocess.run(["sh", "-c", probe], capture_output=True, text=True).stdout == f"{tasks}\n"
