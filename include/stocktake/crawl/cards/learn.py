@@ -40,9 +40,13 @@ def learn_card_rules(examples: Sequence[CardExample], hides_sold_out: bool = Fal
     telling = [
         slot for slot in slots if all(0 < _SURE * seen[slot, kind] <= right[slot, kind] for kind in (True, False))
     ]
+    others = [
+        {slot: value for slot, value in held.items() if value != example.price}
+        for example, held in zip(examples, amounts, strict=True)
+    ]
     return CardRules(
         price_slots=_decision_list(examples, amounts, lambda example: example.price),
-        former_slots=_decision_list(examples, amounts, lambda example: example.regular_price),
+        former_slots=_decision_list(examples, others, lambda example: example.regular_price),
         amount_slots=slots,
         sold_out_marks=sold_out,
         buyable_marks=[] if sold_out or hides_sold_out else buyable,
