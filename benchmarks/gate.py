@@ -21,8 +21,8 @@ from stocktake.extract.product import Extractor
 from stocktake.html.page import PageSet
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.quality.accuracy import Accuracy, pair_checks
+from stocktake.quality.annotated import gather, parsed
 from stocktake.quality.estimate import estimate_pairs
-from stocktake.quality.evidence import gather, parsed
 from stocktake.quality.sample import choose_products, pages_seen
 from stocktake.record import Record
 from stocktake.rules.model import Rule, RuleSet, xpath
@@ -71,13 +71,13 @@ def trials(pages: PageSet, gold: list[dict], knowledge: KnowledgeBase, rules: Ru
                 record = replace(extractor.extract(page), page_type="product")
                 writer.add(Observation(str(place), record, datetime.now(UTC), True, ""))
         chosen = choose_products([path], knowledge, pages_seen(rules), "benchmark")
-    witnesses = gather(pages, [(int(place), known) for place, known in chosen.items()], knowledge, rules.locale)
+    sample = gather([(place, pages[int(place)], known) for place, known in chosen.items()], knowledge, rules.locale)
     documents = [parsed(page) for page in pages]
     for damage, tried in damaged(rules):
         extractor = Extractor(tried)
         records = [extractor.read(document) if document else Record("") for document in documents]
-        pairs = estimate_pairs(witnesses, [records[witness.place] for witness in witnesses], limits.min_evidence)
-        accuracy = Accuracy(pairs, {}, {})
+        pairs = estimate_pairs(sample, [records[int(page.product_id)] for page in sample], limits.min_evidence)
+        accuracy = Accuracy(pairs, {}, {"specs": 1})
         checks = list(pair_checks(accuracy, limits))
         failed = any(check.value is not None and check.value < check.least for check in checks)
         outcome = "failed" if failed else "unknown" if any(check.value is None for check in checks) else "passed"

@@ -5,8 +5,8 @@ from stocktake.pipeline import shards
 
 
 def test_unchanged_pages_are_read_again_by_other_code(learnt, monkeypatch):
-    read, real = [], shards.read_with_rules
-    monkeypatch.setattr(shards, "read_with_rules", lambda page, extractor: read.append(page) or real(page, extractor))
+    read, real = [], shards.read_with_evidence
+    monkeypatch.setattr(shards, "read_with_evidence", lambda page, *rest: read.append(page) or real(page, *rest))
     assert learnt.next() == 0
     assert not read
     monkeypatch.setattr(shards, "code_digest", lambda: "mended")

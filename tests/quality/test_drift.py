@@ -1,4 +1,4 @@
-import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -7,7 +7,7 @@ import pytest
 from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.quality.checks import Check
 from stocktake.quality.drift import currency_check, drift_checks
-from stocktake.quality.expectations import judge
+from stocktake.quality.expectations import check_key, judge
 from stocktake.quality.profile import profile_records
 from stocktake.record import Record, Spec
 from stocktake.sites.model import Quality
@@ -48,12 +48,24 @@ def beyond(checks):
 )
 def test_what_counts_as_drift(profile, change, expected):
     normal = profile()
-    assert beyond(drift_checks(profile(change), normal, Quality())) == expected
+    assert beyond(drift_checks(profile(change), normal, Quality(), {}, 0)) == expected
 
 
 def test_a_fall_in_products_counts_only_beyond_a_handful(profile):
-    assert beyond(drift_checks(profile(count=30), profile(), Quality())) == {"product_drop"}
-    assert beyond(drift_checks(profile(count=3), profile(count=4), Quality())) == set()
+    assert beyond(drift_checks(profile(count=30), profile(), Quality(), {}, 0)) == {"product_drop"}
+    assert beyond(drift_checks(profile(count=3), profile(count=4), Quality(), {}, 0)) == set()
+
+
+@pytest.mark.parametrize(("factor", "expected"), [("0.6", set()), ("100", {"price_shift"})])
+def test_witnesses_bear_out_a_clearance_but_not_a_lost_decimal_mark(profile, factor, expected):
+    normal, now = profile(), profile(lambda n: {"price": (10 + n) * Decimal(factor)})
+    assert beyond(drift_checks(now, normal, Quality(), {}, 1)) == expected
+
+
+@pytest.mark.parametrize(("dropped", "expected"), [(15, set()), (50, {"name_lost"})])
+def test_a_second_look_bears_out_a_loss_on_some_products_but_not_on_most(profile, dropped, expected):
+    normal, now = profile(), profile(lambda n: {"name": None} if n < dropped else {})
+    assert beyond(drift_checks(now, normal, Quality(), {"name": dropped}, 0)) == expected
 
 
 def test_a_pinned_currency(profile):
@@ -61,10 +73,15 @@ def test_a_pinned_currency(profile):
     assert beyond(currency_check(profile(), "CHF")) == {"other_currency"}
 
 
-def test_expectations_never_pass_what_was_not_measured_and_the_docs_call_nobody():
+def test_expectations_never_pass_what_was_not_measured():
     values = {"high": 0.9, "low": 0.5, "undefined": float("nan"), "absent": None}
-    checks = [Check(name, "specs", value, f"<b>{name}</b>", least=0.85) for name, value in values.items()]
-    pages = judge(checks, "shop.example", "night")
+    checks = [Check(name, "specs", value, name, least=0.85) for name, value in values.items()]
+    judge(checks, {})
     assert [check.outcome for check in checks] == ["passed", "failed", "failed", "unknown"]
-    assert b"Unknown, not passed: &lt;b&gt;absent" in pages["index.html"]
-    assert not re.search(rb"<script|(?:src|href)=.(?:https?:)?//", b"".join(pages.values()))
+
+
+def test_only_the_same_value_within_the_same_bounds_has_passed_before():
+    before = Check("recall", "specs", 0.9, "", least=0.85)
+    checks = [replace(before), replace(before, name="precision", least=0.95)]
+    judge(checks, {}, [check_key(before)])
+    assert [check.outcome for check in checks] == ["passed", "failed"]

@@ -1,5 +1,5 @@
+from stocktake.quality.annotated import AnnotatedPage
 from stocktake.quality.estimate import estimate_pairs
-from stocktake.quality.evidence import Witness
 from stocktake.quality.facts import Fact
 from stocktake.record import Record, Spec
 
@@ -10,8 +10,8 @@ IN_SHEET = [Fact(spec.name, spec.value, near=frozenset(spec.name for spec in SHE
 
 
 def estimate(annotated, facts, extracted):
-    witnesses = [Witness(place, None, annotated, facts) for place in range(6)]
-    tally = estimate_pairs(witnesses, [Record("", specs=extracted)] * 6, min_pages=5).tally
+    sample = [AnnotatedPage(place, None, annotated, facts) for place in range(6)]
+    tally = estimate_pairs(sample, [Record("", specs=extracted)] * 6, min_pages=5).tally
     return tally.precision, tally.recall
 
 

@@ -36,6 +36,7 @@ class Mark:
     confirmed_fields: list[str] = field(default_factory=list)
     confirmed_variants: dict[str, list[str]] = field(default_factory=dict)  # Fields by variant id.
     doubts: list[Doubt] = field(default_factory=list)
+    is_product: bool = False  # Whatever the record's page type says.
 
 
 _TEXTS = pa.list_(pa.string())
@@ -47,6 +48,7 @@ SCHEMA = pa.schema(
         "confirmed_fields": _TEXTS,
         "confirmed_variants": pa.map_(pa.string(), _TEXTS),
         "doubts": pa.list_(pa.struct({column.name: pa.string() for column in fields(Doubt)})),
+        "is_product": pa.bool_(),
     }
 )
 

@@ -16,7 +16,7 @@ _LISTS = (*LIST_FIELDS, "attributes", "offers")
 _FIELDS = {*SCALAR_FIELDS, *_LISTS, *HELD_WITH_PRICE, "rating", "review_count"}
 _NO_VARIANTS = "MAP {}::MAP(VARCHAR, VARCHAR[])"
 _UNSEEN = f"false AS seen, []::VARCHAR[] AS confirmed_fields, {_NO_VARIANTS} AS confirmed_variants"
-_NO_MARKS = f"""(SELECT '' AS product_id, '' AS failure, []::VARCHAR[] AS stale_fields,
+_NO_MARKS = f"""(SELECT '' AS product_id, '' AS failure, false AS is_product, []::VARCHAR[] AS stale_fields,
     []::VARCHAR[] AS confirmed_fields, {_NO_VARIANTS} AS confirmed_variants WHERE false)"""
 _NO_PRICES = ", ".join(f"{name} := NULL::DECIMAL(18, 4)" for name in ("price", "regular_price", "unit_price"))
 
@@ -27,7 +27,7 @@ def extracted_rows(connection: Connection, records: str, marks: str | None, stal
     stale = f"list_concat({stale}, if(list_contains({stale}, 'price'), {text_list(HELD_WITH_PRICE)}, []))"
     rows = f"""FROM (
         SELECT r.* REPLACE (coalesce(r.error, m.failure) AS error, list_sort(list_distinct({stale})) AS stale_fields,
-            coalesce(m.confirmed_fields, []) AS confirmed_fields,
+            if(m.is_product, 'product', r.page_type) AS page_type, coalesce(m.confirmed_fields, []) AS confirmed_fields,
             coalesce(m.confirmed_variants, {_NO_VARIANTS}) AS confirmed_variants)
         FROM {records} r LEFT JOIN {marks or _NO_MARKS} m USING (product_id))
         WHERE product_id IS NOT NULL AND (page_type = 'product' OR error IS NOT NULL)"""
@@ -88,4 +88,6 @@ def _earlier(name: str) -> str:
     if name == "variants":  # It is their prices that are doubted, so a product with no earlier ones keeps the rest.
         unpriced = f"list_transform(now.variants, lambda v: struct_update(v, {_NO_PRICES}))"
         return f"if(len(before.variants) > 0, before.variants, {unpriced})"
+    if name == "regular_price":  # It belongs to its price.
+        return "if(list_contains(now.stale_fields, 'price') OR now.price = before.price, before.regular_price, NULL)"
     return f"coalesce(before.{name}, [])" if name in _LISTS else f"before.{name}"

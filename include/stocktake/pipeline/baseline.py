@@ -1,8 +1,11 @@
-"""The profile of each published day, against which later nights are checked for drift."""
+"""The profile of each published day, against which later nights are checked."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
+from datetime import date
+
+from pydantic import TypeAdapter
 
 from stocktake.pipeline.job import Job
 from stocktake.quality.profile import Profile
@@ -11,8 +14,12 @@ from stocktake.quality.profile import Profile
 def last_normal(job: Job) -> Profile | None:
     """That of the newest published day up to the job's own."""
     days = [name for name in job.store.children(_folder(job)) if name <= f"{job.day}.json"]
-    stored = job.store.read_json(f"{_folder(job)}/{days[-1]}") if days else None
-    return Profile.from_dict(stored) if stored else None
+    return normal_of(job, days[-1].removesuffix(".json")) if days else None
+
+
+def normal_of(job: Job, day: date | str) -> Profile | None:
+    stored = job.store.read_json(f"{_folder(job)}/{day}.json")
+    return TypeAdapter(Profile).validate_python(stored) if stored else None
 
 
 def save_normal(job: Job, profile: Profile) -> None:

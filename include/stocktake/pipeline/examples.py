@@ -13,8 +13,8 @@ from stocktake.html.tree import collapse
 from stocktake.pipeline.job import Job
 from stocktake.pipeline.lookup import places_of
 from stocktake.pipeline.overrides import EXAMPLES_OPTION, examples_key, examples_of
+from stocktake.quality.annotated import parsed
 from stocktake.quality.checks import Check
-from stocktake.quality.evidence import parsed
 from stocktake.record import Record
 from stocktake.rules.model import Rule, RuleSet
 from stocktake.sites.model import Override

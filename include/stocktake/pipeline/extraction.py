@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import PageError
-from stocktake.extract.product import Extractor, guarded, make_comparable
+from stocktake.extract.product import Extractor, Trace, guarded, make_comparable
 from stocktake.extract.variants.read import find_variants
 from stocktake.extract.variants.settle import settle_variants
 from stocktake.html.document import Document
@@ -14,16 +15,34 @@ from stocktake.html.page import Page
 from stocktake.record import PageType, Provenance, Record
 from stocktake.text.quantities import guess_locale
 
+if TYPE_CHECKING:
+    from stocktake.quality.evidence import Observer
+
 
 def read_with_rules(page: Page, extractor: Extractor) -> Record:
+    return guarded(page, lambda document: _read(document, extractor), extractor.short_cuts)
+
+
+def read_with_evidence(page: Page, extractor: Extractor, observer: Observer) -> tuple[Record, str | None]:
+    """Also returns what verification needs of the page, as JSON."""
+    evidence = None
+
     def read(document: Document) -> Record:
-        record = extractor.read(document)
-        if record.page_type is None:
-            is_plain_case = not extractor.rules.of("page_type") and _is_one_product(record)
-            record.page_type = "product" if is_plain_case else _classify(document)
+        nonlocal evidence
+        observer.start()
+        record = _read(document, extractor, observer.trace)
+        evidence = observer.evidence(record, document).to_json()
         return record
 
-    return guarded(page, read, extractor.short_cuts)
+    return guarded(page, read, extractor.short_cuts), evidence
+
+
+def _read(document: Document, extractor: Extractor, trace: Trace | None = None) -> Record:
+    record = extractor.read(document, trace)
+    if record.page_type is None:
+        is_plain_case = not extractor.rules.of("page_type") and _is_one_product(record)
+        record.page_type = "product" if is_plain_case else _classify(document)
+    return record
 
 
 def read_alone(page: Page, renderer: Renderer | None = None, stylesheets: Stylesheets | None = None) -> Record:

@@ -16,7 +16,7 @@ from stocktake.extract.product import PAGES_WORTH_STUDYING, Extractor
 from stocktake.extract.variants.fold import fold_variant_pages
 from stocktake.fingerprint import code_digest
 from stocktake.pipeline.cores import core_count, in_order
-from stocktake.pipeline.extraction import read_with_rules
+from stocktake.pipeline.extraction import read_with_evidence
 from stocktake.pipeline.job import Attempt, Job
 from stocktake.pipeline.reuse import copy_unchanged, with_route
 from stocktake.record import Record
@@ -26,6 +26,7 @@ from stocktake.storage import Store
 
 if TYPE_CHECKING:
     from stocktake.archive.store import ArchivedDay, Entry
+    from stocktake.catalog.records import Observation
 
 _MOST_SHARDS = 1000  # Airflow maps a task over at most 1,024.
 _LOCAL_SHARD_PAGES = 2000
@@ -71,26 +72,35 @@ class Extraction:
 
     def __call__(self, shard: int) -> int:
         """Extract one shard, unless it is done. Returns its number of pages."""
-        from stocktake.catalog.records import Observation, RecordWriter
+        from stocktake.catalog.records import RecordWriter
 
         if not self.store.exists(f"{self.folder}/shard-{shard}.json"):
             return 0  # The archive has been replaced since the plan. The check step does what is missing.
         places = json.loads(self.store.read(f"{self.folder}/shard-{shard}.json"))
         if not self.store.exists(key := _shard_key(self.folder, shard)):
-            extractor = Extractor(self.rules, self.currency)
-            if len(places) >= PAGES_WORTH_STUDYING:
-                extractor.study(self.pages)
             with self.store.writing(key) as path, RecordWriter(path) as writer:
-                for place, entry in self._entries(places):
-                    record = self._record(place, entry, extractor)
-                    writer.add(Observation(entry.product_id, record, entry.observed_at, entry.seen, content_of(entry)))
+                for observation in self.observations(places):
+                    writer.add(observation)
         return len(places)
+
+    def observations(self, places: list[int]) -> Iterator[Observation]:
+        """Read the pages at these places, which must be in order."""
+        from stocktake.catalog.records import Observation
+        from stocktake.quality.evidence import Observer
+
+        extractor, observer = Extractor(self.rules, self.currency), Observer(self.rules)
+        if len(places) >= PAGES_WORTH_STUDYING:
+            extractor.study(self.pages)
+        for place, entry in self._entries(places):
+            record, evidence = read_with_evidence(self.pages[place], extractor, observer)
+            self._complete(record, place, entry, extractor)
+            sighting = entry.observed_at, entry.seen, content_of(entry)
+            yield Observation(entry.product_id, record, *sighting, evidence=evidence)
 
     def keys(self) -> list[str] | None:
         return finished_keys(self.store, self.folder)
 
-    def _record(self, place: int, entry: Entry, extractor: Extractor) -> Record:
-        record = read_with_rules(self.pages[place], extractor)
+    def _complete(self, record: Record, place: int, entry: Entry, extractor: Extractor) -> None:
         if variant_pages := self.pages.variant_pages(place):
             fold_variant_pages(record, [extractor.extract(page) for page in variant_pages])
         if entry.variants_json:
@@ -100,7 +110,6 @@ class Extraction:
         if entry.feed_json and record.page_type == "product" and not record.error:
             fill_from_feed(record, Statement.from_json(json.loads(entry.feed_json)), self.closed)
         record.provenance = with_route(record.provenance, entry.refreshed_by)
-        return record
 
     def _entries(self, places: list[int]) -> Iterator[tuple[int, Entry]]:
         if places:

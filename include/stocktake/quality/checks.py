@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -22,15 +23,23 @@ class Check:
     most: float | None = None
     is_drift: bool = False  # A real change in the shop can cause it, so it can be accepted.
     outcome: Outcome = "unknown"
+    otherwise: Outcome = "failed"  # The outcome when the bounds are not kept.
+    statuses: Sequence[str] = ()  # For a check over the rows: those that `value` is the share of.
+
+    @property
+    def holds_field(self) -> bool:
+        """Whether its failure holds the field on every row. A check over the rows finds them held one by one."""
+        return self.outcome == "failed" and not self.statuses
 
 
 @dataclass
 class Verdict:
     checks: list[Check]
     figures: dict[str, Any]  # products, precision, recall, coverage, evidence, …
-    failing_pages: list[int] = field(default_factory=list)  # Places in the day's archive, the worst first.
+    failing: list[str] = field(default_factory=list)  # The ids of products to learn from, the worst first.
     warnings: list[str] = field(default_factory=list)
     slipping: bool = False  # Within bounds, but worse than before: worth a try at repair.
+    has_doubts: bool = False  # Some rows wait for a second look.
 
     @property
     def failed(self) -> list[Check]:
@@ -43,15 +52,14 @@ class Verdict:
 
     @property
     def stale_fields(self) -> list[str]:
-        failed = [check.field for check in self.failed if check.field]
+        failed = [check.field for check in self.checks if check.field and check.holds_field]
         return sorted({stale for name in failed for stale in (name, *DEPENDENT_FIELDS.get(name, ()))})
 
     @property
     def publishable(self) -> bool:
         """Good fields go out beside stale ones, unless nothing that a catalog is for is left."""
-        if not self.failed:
+        if not (failed := {check.field for check in self.checks if check.holds_field}):
             return True
-        failed = {check.field for check in self.failed}
         delivered = {name for name in ("price", "specs") if self.figures["filled"].get(name)}
         return None not in failed and bool(delivered - failed)
 

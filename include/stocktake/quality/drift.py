@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import Any
 
 from stocktake.quality.checks import Check
-from stocktake.quality.profile import FieldProfile, Profile
+from stocktake.quality.profile import FIELDS, FieldProfile, Profile
 from stocktake.sites.model import Quality
 
 _MOST_IN_ANOTHER_CURRENCY = 0.2
 _SAME_RATIO = 0.01  # Rounding moves the ratio of two prices by less than this.
 _NEVER_A_PRICE_CHANGE = 1.5
+_CONFIRMED_SHIFT = 0.5  # The share of the prices that witnesses must confirm.
+_LOST_MARK = 9
+_MOST_DROPPED = 0.5  # When more products drop a field, a person must say that this is the shop's doing.
 # A sale's end removes the one, and the other has checks of its own.
 _NOT_CHECKED_FOR_LOSS = {"regular_price", "specs"}
 
 
-def drift_checks(now: Profile, normal: Profile, limits: Quality) -> Iterator[Check]:
+def drift_checks(
+    now: Profile, normal: Profile, limits: Quality, dropped: Mapping[str, int], confirmed_prices: float
+) -> Iterator[Check]:
+    """`dropped` counts, by field, the products on which a second look bore out that the shop removed it."""
     gone = normal.products - now.products
     says = f"the product count fell from {normal.products} to {now.products}"
     yield _drift("product_drop", None, _share(gone, normal.products, limits), says, limits.max_product_drop)
     for name, before in normal.fields.items():
-        if name in now.fields and before.filled and now.products:
-            yield from _field_checks(name, now.fields[name], before, limits)
+        if name in FIELDS and name in now.fields and before.filled and now.products:
+            explained = dropped.get("price" if name == "currency" else name, 0) / before.filled
+            yield from _field_checks(name, now.fields[name], before, limits, explained * (explained <= _MOST_DROPPED))
     if "price" in normal.fields and (shift := _price_shift(now, normal, limits)) is not None:
         says = f"prices moved shop-wide to {shift:.4g} times their last value"
-        yield _drift("price_shift", "price", max(shift, 1 / shift) - 1, says, limits.max_price_shift)
+        # Witnesses bear out a clearance. A lost decimal mark misleads them all alike.
+        if confirmed_prices < _CONFIRMED_SHIFT or max(shift, 1 / shift) >= _LOST_MARK:
+            yield _drift("price_shift", "price", max(shift, 1 / shift) - 1, says, limits.max_price_shift)
 
 
 def currency_check(now: Profile, pinned: str) -> Iterator[Check]:
@@ -48,7 +57,9 @@ def lost_products(now: Profile, normal: Profile) -> dict[str, list[str]]:
     return {name: products for name, products in lost.items() if products}
 
 
-def _field_checks(name: str, now: FieldProfile, before: FieldProfile, limits: Quality) -> Iterator[Check]:
+def _field_checks(
+    name: str, now: FieldProfile, before: FieldProfile, limits: Quality, explained: float
+) -> Iterator[Check]:
     compared = _both_nights(now, before)
     if name == "specs":
         yield from _specification_checks(now, before, limits)
@@ -60,7 +71,7 @@ def _field_checks(name: str, now: FieldProfile, before: FieldProfile, limits: Qu
             expected = round(before.filled * now.products / before.products)
             lost = _share(expected - now.filled, expected, limits)
         says = f"{lost:.0%} of the products that had {name} have lost it"
-        yield _drift(f"{name}_lost", name, lost, says, limits.max_field_loss)
+        yield _drift(f"{name}_lost", name, lost - explained, says, limits.max_field_loss)
     if name == "currency" and compared:
         changed = Counter((old, new) for _, old, new in compared if new not in {old, None})
         old, new = next(iter(changed), (None, None))

@@ -1,4 +1,4 @@
-"""Precision, recall and agreement, estimated by comparing records with independent evidence."""
+"""Precision, recall and agreement, estimated by comparing records with known facts and a second annotation."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 
 from rapidfuzz import fuzz
 
-from stocktake.quality.evidence import Witness
+from stocktake.quality.annotated import AnnotatedPage
 from stocktake.quality.facts import alike_names
+from stocktake.quality.witnesses import same_value
 from stocktake.record import Record, Spec
 
 _SURE = 0.8  # The confidence from which a page judged alone counts as evidence.
@@ -28,16 +29,16 @@ class Tally:
     found: int = 0
     expected: int = 0
     pages: int = 0
-    faults: Counter[int] = field(default_factory=Counter)  # By the page's place.
+    faults: Counter[str] = field(default_factory=Counter)  # By product id.
 
-    def add(self, place: int, right: int, given: int, found: int, expected: int) -> None:
+    def add(self, product_id: str, right: int, given: int, found: int, expected: int) -> None:
         self.right += right
         self.given += given
         self.found += found
         self.expected += expected
         self.pages += bool(expected)
         if faults := given - right + expected - found:
-            self.faults[place] = faults
+            self.faults[product_id] = faults
 
     @property
     def precision(self) -> float | None:
@@ -57,60 +58,66 @@ class Tally:
 class PairEstimate:
     tally: Tally
     evidence: str | None  # In words.
+    is_independent: bool = False  # A knowledge base supports it. Otherwise it is only agreement with ourselves.
 
 
-def estimate_pairs(witnesses: Sequence[Witness], records: Sequence[Record], min_pages: int) -> PairEstimate:
+def estimate_pairs(sample: Sequence[AnnotatedPage], records: Sequence[Record], min_pages: int) -> PairEstimate:
     """A knowledge base lists only some of a page's pairs, so the annotation completes it, if it agrees with it."""
-    with_facts = [witness for witness in witnesses if witness.facts]
+    with_facts = [page for page in sample if page.facts]
     # One fact is enough to confirm a page's block, as others may stand in a byline or among the breadcrumbs.
-    found = [any(_value_in(fact, witness.annotated) for fact in witness.facts) for witness in with_facts]
+    found = [any(_value_in(fact, page.annotated) for fact in page.facts) for page in with_facts]
     has_knowledge = len(with_facts) >= min_pages
     annotation_holds = not has_knowledge or sum(found) >= _TRUSTED_ANNOTATION * len(found)
-    names = {_key(spec.name) for witness in witnesses for spec in witness.annotated}
+    names = {_key(spec.name) for page in sample for spec in page.annotated}
     tally = Tally()
-    for witness, record in zip(witnesses, records, strict=True):
+    for page, record in zip(sample, records, strict=True):
         if annotation_holds:
-            _tally_annotated(tally, witness, record, names)
-        elif witness.facts:
-            _tally_known(tally, witness, record)
+            _tally_annotated(tally, page, record, names)
+        elif page.facts:
+            _tally_known(tally, page, record)
     if tally.pages < min_pages:
         return PairEstimate(Tally(), None)
     sources = [f"{len(with_facts)} knowledge-base products"] * has_knowledge
     sources += [f"{tally.pages} pages annotated without the rules"] * annotation_holds
-    return PairEstimate(tally, " and ".join(sources))
+    return PairEstimate(tally, " and ".join(sources), has_knowledge)
 
 
-def _tally_annotated(tally: Tally, witness: Witness, record: Record, names: set[str]) -> None:
+def _tally_annotated(tally: Tally, page: AnnotatedPage, record: Record, names: set[str]) -> None:
     # A fact may stand outside the specifications, as a brand under the title. It is owed if it stands with them.
-    own_names = {spec.name for spec in witness.annotated}
-    missed = [fact for fact in witness.facts if not _value_in(fact, witness.annotated)]
+    own_names = {spec.name for spec in page.annotated}
+    missed = [fact for fact in page.facts if not _value_in(fact, page.annotated)]
     owed: list[Spec] = [fact for fact in missed if _key(fact.name) in names or fact.near & own_names]
-    expected, given = _distinct(witness.annotated + owed), _distinct(record.specs)
+    expected, given = _distinct(page.annotated + owed), _distinct(record.specs)
     if expected:  # Where the evidence is silent, that shows nothing about what the rules found.
-        right = sum(_stands_in(spec, [*expected, *witness.facts]) for spec in given)
-        tally.add(witness.place, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))
+        right = sum(_stands_in(spec, [*expected, *page.facts]) for spec in given)
+        tally.add(page.product_id, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))
 
 
-def _tally_known(tally: Tally, witness: Witness, record: Record) -> None:
+def _tally_known(tally: Tally, page: AnnotatedPage, record: Record) -> None:
     """Only pairs that touch a known fact can be judged."""
-    in_company = [fact for fact in witness.facts if fact.near & {f.name for f in witness.facts if f.name != fact.name}]
-    owed = in_company or witness.facts  # A fact far from all others is seldom a specification.
+    in_company = [fact for fact in page.facts if fact.near & {f.name for f in page.facts if f.name != fact.name}]
+    owed = in_company or page.facts  # A fact far from all others is seldom a specification.
     found = sum(_value_in(fact, record.specs) for fact in owed)
     names = {_key(fact.name) for fact in owed if not _value_in(fact, record.specs)}
     wrong = sum(_key(spec.name) in names or _key(spec.value) in names for spec in record.specs)
-    tally.add(witness.place, found, found + wrong, found, len(owed))
+    tally.add(page.product_id, found, found + wrong, found, len(owed))
 
 
-def estimate_field(name: str, witnesses: Sequence[Witness], records: Sequence[Record]) -> Tally:
-    """How often the rules give the value of which markup and classifier are sure."""
+def estimate_field(name: str, sample: Sequence[AnnotatedPage], records: Sequence[Record]) -> Tally:
+    """How often the rules give the value of which markup and classifier are sure, or else a believed witness's."""
     tally = Tally()
-    for witness, record in zip(witnesses, records, strict=True):
-        provenance = witness.judged.provenance.get(name)
-        expected, given = getattr(witness.judged, name), getattr(record, name)
+    for page, record in zip(sample, records, strict=True):
+        provenance = page.judged.provenance.get(name)
+        expected, given = getattr(page.judged, name), getattr(record, name)
         if provenance and provenance.confidence >= _SURE and has_value(expected):
-            agrees = has_value(given) and _same_field(name, given, expected)
-            tally.add(witness.place, agrees, has_value(given), agrees, 1)
+            agrees = has_value(given) and (_same_field(name, given, expected) or _is_stated(name, given, page))
+            tally.add(page.product_id, agrees, has_value(given), agrees, 1)
     return tally
+
+
+def _is_stated(name: str, given: Any, page: AnnotatedPage) -> bool:
+    stated = (value for field_name, value in page.stated if field_name == name)
+    return any(same_value(name, given, value[0] if name == "price" else value) for value in stated)
 
 
 def has_value(value: Any) -> bool:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from stocktake.catalog.records import connect
+from stocktake.quality.checks import Check
+from stocktake.quality.trust import Trust
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS
 
 FIELDS = (*SCALAR_FIELDS, *LIST_FIELDS)
@@ -24,6 +26,22 @@ class FieldProfile:
 
 
 @dataclass
+class Estimate:
+    """What a second annotation of some pages says of the rules."""
+
+    checks: list[Check]
+    scores: dict[str, float] = field(default_factory=dict)
+    precision: float | None = None  # Only where a knowledge base supports it.
+    recall: float | None = None
+    evidence: str | None = None  # In words.
+    evidence_pages: int = 0
+    failing: list[str] = field(default_factory=list)  # Product ids, the worst first.
+    warnings: list[str] = field(default_factory=list)
+    basis: str = ""  # The rules, thresholds and knowledge that it was made with.
+    changed_since: int = 0  # Pages.
+
+
+@dataclass
 class Profile:
     pages: int
     errors: int
@@ -31,16 +49,19 @@ class Profile:
     first_error: str | None
     fields: dict[str, FieldProfile]
     examples: dict[str, str] = field(default_factory=dict)  # What each example's page gave.
+    recipe: str = ""  # Names the rules and the code that read the pages.
+    states: dict[str, list[str]] = field(default_factory=dict)  # By field, those that the rules read rightly.
+    trusts: list[Trust] = field(default_factory=list)
+    pages_close: bool = False
+    estimate: Estimate | None = None
+    met: list[str] = field(default_factory=list)  # The keys of the checks that passed.
 
     def keeping(self, stale_fields: Collection[str], normal: Profile | None) -> Profile:
         """A stale field's normal stays what it was."""
         fresh = {name: figures for name, figures in self.fields.items() if name not in stale_fields}
         kept = {name: figures for name, figures in (normal.fields if normal else {}).items() if name in stale_fields}
-        return replace(self, fields=fresh | kept, examples=(normal.examples if normal else {}) | self.examples)
-
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Profile:
-        return cls(**{**data, "fields": {name: FieldProfile(**figures) for name, figures in data["fields"].items()}})
+        examples = (normal.examples if normal else {}) | self.examples
+        return replace(self, fields=fresh | kept, examples=examples, estimate=None if stale_fields else self.estimate)
 
 
 def profile_records(files: Sequence[Path], custom_fields: Sequence[str] = ()) -> Profile:

@@ -181,6 +181,9 @@ class Quality(Settings):
     max_field_loss: Share = 0.2
     max_price_shift: float = Field(default=0.04, gt=0)
     max_errors: Share = 0.2
+    max_held: Share = 0.2
+    max_in_doubt: Share = 0.03
+    min_confirmed: Share = 0
     min_evidence: int = Field(default=3, gt=0)  # Pages. With fewer, a figure is unknown.
     repairs: int = Field(default=2, ge=0, le=5)
 

@@ -1,0 +1,277 @@
+"""Deciding, for each row and field, between confirmed, unconfirmed and held. docs/quality.md gives the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from stocktake.catalog.marks import Doubt, Mark
+from stocktake.quality.checks import DEPENDENT_FIELDS
+from stocktake.quality.rows import CARD, FEED, VARIANTS, Row
+from stocktake.quality.trust import Trusts
+from stocktake.quality.witnesses import (
+    BUTTONS,
+    OFF_PAGE,
+    WITNESSED_FIELDS,
+    Relation,
+    among,
+    route_of,
+    same_value,
+    testimonies,
+)
+from stocktake.text.availability import UNAVAILABLE
+
+TEMPLATE, YESTERDAY = "template", "yesterday"
+DISPUTABLE_FIELDS = ("name", "price", "currency", "availability")  # For codes, shops have several of equal right.
+STEADY_FIELDS = ("name", "sku", "gtin", "mpn", "brand", "price", "availability", "specs", "description", "images",
+                 "breadcrumbs", "variants")  # fmt: skip
+
+JUMP = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a second look must settle. All rows that raise the same one form a group."""
+
+    field: str
+    witness: str
+    state: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.field} | {self.witness} | {self.state}"
+
+
+@dataclass
+class Rulings:
+    """What this run's second looks have found so far."""
+
+    upheld: dict[str, bool] = field(default_factory=dict)  # By a question's key: whether the rules read it rightly.
+    fetched: set[str] = field(default_factory=set)  # The products that were asked for again.
+
+
+@dataclass(slots=True)
+class Finding:
+    """One row's outcome."""
+
+    mark: Mark
+    open: list[Question] = field(default_factory=list)
+    needs_fetch: bool = False
+    unexplained: set[str] = field(default_factory=set)  # Fields that go out against a witness that may be right.
+    lost: set[str] = field(default_factory=set)  # Fields that the page has really dropped.
+    supported: dict[str, set[str]] = field(default_factory=dict)  # By field, the witnesses that confirm it.
+    sound: set[str] = field(default_factory=set)  # Fields in a new state that is shown to be read rightly.
+
+
+@dataclass
+class Verifier:
+    trusts: Trusts
+    known: Mapping[str, Collection[str]]  # By field, the states that the rules are known to read rightly.
+    rulings: Rulings
+    usual: Collection[str] = ()  # The fields that nearly every product has.
+    overridden: Collection[str] = ()  # A person has said what these are.
+    is_first_night: bool = False  # No state is known yet, so an unexamined one is no reason to hold.
+    is_same_reader: bool = False  # Yesterday's rows came from the same rules and code.
+    pages_close: bool = True  # The shop's pages usually have their end tags.
+    can_fetch: bool = False
+    accepts_changes: bool = False
+
+    def verify(self, row: Row) -> Finding:
+        finding = Finding(Mark(row.product_id))
+        if row.error or not self._check_page(row, finding):
+            return finding
+        disputes = [dispute for name in WITNESSED_FIELDS for dispute in self._hear_witnesses(row, name, finding)]
+        for name, witness, said in disputes:
+            self._settle_dispute(row, finding, name, witness, said)
+        self._check_identity(row, finding)
+        self._check_states(row, finding)
+        self._check_yesterday(row, finding)
+        mark = finding.mark
+        held = {held for name in mark.stale_fields for held in (name, *DEPENDENT_FIELDS.get(name, ()))}
+        mark.stale_fields = sorted(held)
+        mark.confirmed_fields = [name for name in mark.confirmed_fields if name not in held and row.now.seen]
+        if row.variants and row.now.seen and "variants" not in held:
+            self._check_variants(row, finding)
+        return finding
+
+    def _check_page(self, row: Row, finding: Finding) -> bool:
+        """Whether this is the product's page, and whole."""
+        now, before, mark = row.now, row.before, finding.mark
+        is_changed = before is not None and now.digest != before.digest
+        # A new template may be beyond the classifier, while the rules still find the same product in it.
+        is_as_before = before and is_changed and now.price and same_value("name", now.name, before.name)
+        mark.is_product = row.page_type == "product" or bool(is_as_before)
+        if not mark.is_product:
+            if before and is_changed and not self.accepts_changes:
+                return self._fail(row, finding, "no product's", YESTERDAY, before.name)
+            mark.doubts.append(Doubt("page", row.source, TEMPLATE, row.page_type, "dropped"))
+            return False
+        if self.pages_close and not row.evidence.is_closed:
+            missing = {*(before.filled if before else self.usual)} - {*now.filled, "regular_price"}
+            if before and is_changed and (missing or now.pairs < before.pairs):
+                return self._fail(row, finding, "cut short", TEMPLATE, "whole")
+            if missing and not before:
+                mark.stale_fields += missing
+                mark.doubts.append(Doubt("page", "cut short", TEMPLATE, "whole"))
+        return True
+
+    def _fail(self, row: Row, finding: Finding, what: str, witness: str, said: str | None) -> bool:
+        finding.mark.failure = f"the page is {what}"
+        finding.mark.doubts.append(Doubt("page", what, witness, said))
+        finding.needs_fetch = self._is_unfetched(row)
+        return False
+
+    def _hear_witnesses(self, row: Row, name: str, finding: Finding) -> Iterator[tuple[str, str, Any]]:
+        """Confirm the field if more witnesses are for it than against, and yield the disputes."""
+        supporters, routes_for, routes_against = set(), set(), set()
+        for witness, said, relation in testimonies(row, name):
+            trust = self.trusts.get((witness, name))
+            standing = trust.standing if trust else "untried"
+            if standing == "explained" or (witness in BUTTONS and standing == "untried"):
+                continue
+            if relation is Relation.AGREES:
+                routes_for.add(route_of(witness, row))
+                if not trust or trust.varies:
+                    supporters.add(witness)
+            elif relation is Relation.OTHER_ROLE and standing != "unexplained":
+                continue
+            elif (
+                name in DISPUTABLE_FIELDS and name not in self.overridden and (row.now.seen or witness not in OFF_PAGE)
+            ):
+                routes_against |= {route_of(witness, row)} if standing != "unexplained" else set()
+                yield name, witness, said
+        finding.supported[name] = supporters
+        if len(routes_for) > len(routes_against):
+            finding.mark.confirmed_fields.append(name)
+
+    def _settle_dispute(self, row: Row, finding: Finding, name: str, witness: str, said: Any) -> None:
+        trust = self.trusts.get((witness, name))
+        is_unexplained = bool(trust and trust.standing == "unexplained")
+        supporters = finding.supported[name]
+        if is_unexplained and (supporters or name == "name"):
+            return
+        doubt = Doubt(name, _text(getattr(row.now, name)), witness, _text(said))
+        finding.mark.doubts.append(doubt)
+        was_settled = [name, doubt.value, witness, doubt.witness_value] in row.upheld
+        may_be_old = witness in OFF_PAGE and not (is_unexplained or was_settled or supporters & OFF_PAGE)
+        if may_be_old and self._is_unfetched(row):
+            finding.needs_fetch = True
+        elif supporters:
+            doubt.outcome = "outvoted"
+        elif was_settled or self._ask(finding, Question(name, witness, row.evidence.states.get(name, ""))):
+            doubt.outcome = "upheld"
+            finding.unexplained |= {name} if is_unexplained else set()
+        if doubt.outcome == "held":
+            finding.mark.stale_fields.append(name)
+
+    def _check_identity(self, row: Row, finding: Finding) -> None:
+        """Another name and other codes at a known address are another product's, unless its card has changed too."""
+        now, before = row.now, row.before
+        if not (before and now.name and before.name) or same_value("name", now.name, before.name):
+            return
+        codes = [(getattr(now, code), getattr(before, code)) for code in ("sku", "gtin")]
+        is_recoded = any(new and old and new != old for new, old in codes)
+        has_its_code = any(new and new == old for new, old in codes)
+        is_listed_as_before = same_value("name", row.evidence.said.get(CARD, {}).get("name"), before.name)
+        is_sudden = is_recoded and before.seen and not finding.supported["name"] & OFF_PAGE
+        is_another = is_sudden or (is_listed_as_before and not has_its_code)
+        if is_another and now.digest != before.digest and not self.accepts_changes:
+            self._fail(row, finding, f"that of {now.name}", YESTERDAY, before.name)
+
+    def _check_states(self, row: Row, finding: Finding) -> None:
+        before, mark = row.before, finding.mark
+        for name, state in row.evidence.states.items():
+            priced = "price" if name == "regular_price" else name
+            if state in self.known.get(name, ()) or priced in self.overridden or name in self.overridden:
+                continue
+            is_supported = bool(finding.supported[priced]) and priced in mark.confirmed_fields
+            if is_supported and (priced != "price" or row.evidence.is_plain):
+                finding.sound.add(name)
+                continue
+            if before and self.is_same_reader and before.digest == row.now.digest and name not in before.stale_fields:
+                continue
+            ruling = self._ask(finding, Question(name, TEMPLATE, state))
+            if ruling:
+                finding.sound.add(name)
+            elif ruling is False or not (self.is_first_night or (is_supported and name == "price")):
+                mark.stale_fields.append("price" if name == "currency" else name)
+                mark.doubts.append(Doubt(name, _text(getattr(row.now, name)), TEMPLATE, state))
+
+    def _check_yesterday(self, row: Row, finding: Finding) -> None:
+        """A value that went missing or jumped. Yesterday objects for one night, unless a second look bears it out."""
+        now, before = row.now, row.before
+        if before and before.digest == now.digest and not before.stale_fields:
+            return
+        lost = {*(before.filled if before else self.usual)}.intersection(STEADY_FIELDS).difference(now.filled)
+        changed = self._jumps(row, finding) if before else set()
+        for name in sorted((lost | changed).difference(self.overridden, finding.mark.stale_fields)):
+            state = f"{'lost' if name in lost else 'changed'} beside {row.evidence.states.get('price')}"
+            ruling = self._ask(finding, Question(name, YESTERDAY, state))
+            if not before:
+                continue
+            # A page that crashed halfway can look whole. So it must lack the same again tomorrow.
+            is_much = name == "specs" or (name in {"price", "availability"} and lost >= {"price", "availability"})
+            is_sudden = name in lost and is_much and name not in before.stale_fields and not self.accepts_changes
+            doubt = Doubt(name, _text(getattr(now, name, None)), YESTERDAY, _text(getattr(before, name, "present")))
+            finding.mark.doubts.append(doubt)
+            if ruling and not is_sudden:
+                doubt.outcome = "upheld"
+                finding.lost |= {name} & lost
+            else:
+                finding.mark.stale_fields.append(name)
+                finding.needs_fetch |= name in lost and self._is_unfetched(row)
+
+    def _jumps(self, row: Row, finding: Finding) -> set[str]:
+        now, before = row.now, row.before
+        assert before
+        jumped = {name for name in ("name", "sku") if not same_value(name, getattr(now, name), getattr(before, name))}
+        if now.price and before.price and not 1 / JUMP < (now.regular_price or now.price) / before.price < JUMP:
+            jumped |= set() if among(now.price, [before.regular_price or 0, before.price]) else {"price"}
+        if now.pairs * JUMP <= before.pairs:
+            jumped.add("specs")
+        return jumped.intersection(before.filled, now.filled).difference(finding.mark.confirmed_fields)
+
+    def _check_variants(self, row: Row, finding: Finding) -> None:
+        """Variants whose prices are all far from the product's are in other units, or misread."""
+        mark, price, prices = finding.mark, row.now.price, row.evidence.said.get(VARIANTS, {}).get("price")
+        trust = self.trusts.get((VARIANTS, "price"))
+        leeway = 1.01 if trust and trust.why else JUMP**2  # Options may cost extra, but not by one factor throughout.
+        if price and prices and not prices[0] / leeway < price < prices[-1] * leeway:
+            mark.stale_fields.append("variants")
+            mark.doubts.append(Doubt("variants", _text(prices), "price", _text(price)))
+            return
+        is_from_feed = row.evidence.routes.get("variants") == FEED
+        fed = {} if is_from_feed else {v[0]: v for v in row.evidence.said.get(FEED, {}).get("variants", ()) if v[0]}
+        for variant in row.variants:
+            _, fed_price, fed_stock = fed.get(variant.sku, (None, None, None))
+            is_shown = "price" in mark.confirmed_fields and among(variant.price, [price or 0])
+            agreeing = {
+                "sku": variant.sku in fed,
+                "price": among(variant.price, [fed_price]) if fed_price else is_shown,
+                "availability": variant.availability
+                and fed_stock
+                and (variant.availability in UNAVAILABLE) == (fed_stock in UNAVAILABLE),
+            }
+            if confirmed := [name for name, agrees in agreeing.items() if agrees]:
+                mark.confirmed_variants[variant.variant_id] = confirmed
+            if fed_price and variant.price and not agreeing["price"] and FEED in finding.supported["price"]:
+                said = _text(variant.price), FEED, _text(fed_price)
+                mark.doubts.append(Doubt("price", *said, variant_id=variant.variant_id))
+        if any(doubt.variant_id for doubt in mark.doubts):
+            mark.stale_fields.append("variants")
+
+    def _ask(self, finding: Finding, question: Question) -> bool | None:
+        """The second look's ruling, or None if it has yet to be made."""
+        if (ruling := self.rulings.upheld.get(question.key)) is None:
+            finding.open.append(question)
+        return ruling
+
+    def _is_unfetched(self, row: Row) -> bool:
+        return self.can_fetch and row.now.seen and row.product_id not in self.rulings.fetched
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, list):
+        return ", ".join(map(str, map(_text, value[:5])))
+    return f"{value:.4f}".removesuffix("00") if isinstance(value, float) else value
