@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -77,26 +75,17 @@ class LocalStore(Store):
 
     @contextmanager
     def lock(self, name: str, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+        from filelock import FileLock, Timeout  # It imports asyncio, which commands that only read do without.
+
         path = self.root / "locks" / quote(name, safe="")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            file = path.open("ab")
+            held = FileLock(path, thread_local=False).acquire(wait)  # The kernel frees it when its holder dies.
+        except Timeout:
+            raise StorageError(f"another run still holds the lock {name!r} after {wait:g} s") from None
         except OSError as error:
             raise StorageError(f"cannot write {path}: {error.strerror}") from error
-        deadline = time.monotonic() + wait
-        with file:  # The kernel frees the lock when the file closes, so also when its holder dies.
-            while True:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() >= deadline:
-                        raise StorageError(f"another run still holds the lock {name!r} after {wait:g} s") from None
-                    time.sleep(0.05)
-            try:
-                yield
-            finally:
-                fcntl.flock(file, fcntl.LOCK_UN)
+        with held:
+            yield
 
     def workspace(self, name: str) -> Path:
         return self._path(f".work/{name}")

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import gzip
+import sys
 import tempfile
 import time
 import zlib
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from typing import IO, Any, cast
 from urllib import request
 from urllib.error import HTTPError
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, urlsplit
 
 from lxml import etree
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from stocktake import limits
 from stocktake.errors import InputError, StocktakeError
@@ -39,9 +41,13 @@ class NotAvailable(IcecatError):
     """Icecat answered that this one file is absent, unreleased or outside the subscription."""
 
 
-class _NoRedirects(request.HTTPRedirectHandler):
-    def redirect_request(self, *arguments: Any) -> None:
-        """urllib would take the credentials along to any host."""
+class _SameHostRedirects(request.HTTPRedirectHandler):
+    def redirect_request(self, asked: request.Request, *reply: Any) -> request.Request | None:  # type: ignore[override]
+        """Refuses another host, to which urllib would take the credentials along."""
+        target = urlsplit(reply[-1])
+        if target[:2] != urlsplit(asked.full_url)[:2]:
+            raise IcecatError(f"{asked.full_url} redirects to {target.netloc}, which is not given the credentials")
+        return super().redirect_request(asked, *reply)
 
 
 class Client:
@@ -52,7 +58,7 @@ class Client:
         if address.scheme != "https" and not (is_local and address.scheme == "http"):
             raise InputError("icecat.base_url must start with https://, since credentials are sent to it")
         self._headers = {"User-Agent": "Stocktake", "Accept-Encoding": "gzip", **_credentials(settings, secrets)}
-        self._opener = request.build_opener(_NoRedirects, request.ProxyHandler({} if is_local else None))
+        self._opener = request.build_opener(_SameHostRedirects, request.ProxyHandler({} if is_local else None))
         self._paused_until = 0.0  # Shared, so that a 429 holds back every thread.
 
     @contextmanager
@@ -72,42 +78,41 @@ class Client:
                 raise IcecatError(f"Icecat's {path} cannot be read: {error}") from error
 
     def _download(self, url: str, file: IO[bytes], max_bytes: int) -> None:
-        for attempt in range(ATTEMPTS):
-            time.sleep(max(0.0, self._paused_until - time.monotonic()))
-            wait = FIRST_WAIT_SECONDS * 2**attempt
-            try:
-                return self._copy(url, file, max_bytes)
-            except HTTPError as reply:
-                with reply:
-                    reason = f"HTTP {reply.code}"
-                    if 300 <= reply.code < 400:
-                        url, wait = self._redirected(url, reply), 0
-                    else:
-                        _raise_if_final(url, reply.code)
-                        wait = _retry_after(reply.headers.get("Retry-After"), wait)
-            except (OSError, HTTPException) as error:
-                reason = str(getattr(error, "reason", error))
-            if wait > _LONGEST_WAIT_SECONDS:
-                raise IcecatError(f"Icecat answered {reason} and asks for a pause of {wait:.0f} s")
-            self._paused_until = max(self._paused_until, time.monotonic() + wait * (attempt < ATTEMPTS - 1))
-        raise IcecatError(f"{url} could not be fetched in {ATTEMPTS} attempts: {reason}")
+        failures = retry_if_exception_type((OSError, HTTPException))
+        retrying = Retrying(retry=failures, stop=stop_after_attempt(ATTEMPTS), before_sleep=self._pause, reraise=True)
+        try:
+            retrying(self._copy, url, file, max_bytes)
+        except (OSError, HTTPException) as error:
+            raise IcecatError(f"{url} could not be fetched in {ATTEMPTS} attempts: {_reason(error)}") from error
+
+    def _pause(self, state: RetryCallState) -> None:
+        """Holds back every thread for as long as Icecat asks, or else twice as long as the last time."""
+        error = state.outcome.exception() if state.outcome else None
+        wait = wait_exponential(FIRST_WAIT_SECONDS)(state)
+        if isinstance(error, HTTPError):
+            with suppress(InvalidHeader):
+                wait = Retry(retry_after_max=sys.maxsize).parse_retry_after(error.headers.get("Retry-After", ""))
+        if wait > _LONGEST_WAIT_SECONDS:
+            raise IcecatError(f"Icecat answered {_reason(error)} and asks for a pause of {wait:.0f} s")
+        self._paused_until = max(self._paused_until, time.monotonic() + wait)
 
     def _copy(self, url: str, file: IO[bytes], max_bytes: int) -> None:
+        time.sleep(max(0.0, self._paused_until - time.monotonic()))
         file.seek(0)
         file.truncate()
-        with self._opener.open(request.Request(url, headers=self._headers), timeout=_TIMEOUT_SECONDS) as reply:
+        try:
+            reply = self._opener.open(request.Request(url, headers=self._headers), timeout=_TIMEOUT_SECONDS)
+        except HTTPError as refusal:
+            refusal.close()
+            _raise_if_final(url, refusal.code)
+            raise
+        with reply:
             while block := reply.read(limits.MIB):
                 file.write(block)
                 if file.tell() > max_bytes:
                     raise NotAvailable(f"{url} is larger than {max_bytes // limits.MIB} MiB")
             if reply.length:
                 raise ConnectionError("the reply was cut short")
-
-    def _redirected(self, url: str, reply: HTTPError) -> str:
-        target = urljoin(url, reply.headers.get("Location", ""))
-        if urlsplit(target)[:2] != urlsplit(self._base)[:2]:
-            raise IcecatError(f"{url} redirects to {urlsplit(target).netloc}, which is not given the credentials")
-        return target
 
 
 def _credentials(settings: Icecat, secrets: Secrets) -> dict[str, str]:
@@ -126,13 +131,9 @@ def _raise_if_final(url: str, status: int) -> None:
     advice = "check the credentials and, with a password, the account's list of allowed IP addresses"
     if status == 401:
         raise IcecatError(f"Icecat refused the account (HTTP 401): {advice}")
-    if status < 500 and status not in {408, 429}:
+    if 400 <= status < 500 and status not in {408, 429}:
         raise NotAvailable(f"Icecat answered HTTP {status} for {url}" + (f": {advice}" if status == 403 else ""))
 
 
-def _retry_after(header: str | None, default: float) -> float:
-    text = (header or "").strip()
-    try:
-        return float(text) if text.isdecimal() else (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return default
+def _reason(error: BaseException | None) -> str:
+    return f"HTTP {error.code}" if isinstance(error, HTTPError) else str(getattr(error, "reason", error))
