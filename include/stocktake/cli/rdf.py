@@ -107,11 +107,11 @@ def _remove(arguments: argparse.Namespace) -> None:
 
 
 def _query(arguments: argparse.Namespace) -> None:
-    from stocktake.semantic.rdf.read import decode_text
     from stocktake.semantic.scrapers.sparql import run_query
     from stocktake.semantic.scrapers.store import load_library
+    from stocktake.text.decode import decode
 
-    query = decode_text(sys.stdin.buffer.read()) if arguments.query == "-" else arguments.query
+    query = decode(sys.stdin.buffer.read()) if arguments.query == "-" else arguments.query
     library = load_library(store := open_store(arguments.home))
     deliver(run_query(library.dataset, query, "text/csv").body.replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n", None)
     if not library.scrapers:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
+from w3lib.encoding import html_encoding, to_unicode
 
 from stocktake import limits
 from stocktake.errors import PageError
@@ -58,7 +59,7 @@ class Document:
     @cached_property
     def html(self) -> str:
         """The page's text, with its shadow roots and streamed parts in their places."""
-        return composed(decode(self.page.body, self.page.content_type))
+        return composed(decode(self.page.body, self.page.content_type, self.url))
 
     @cached_property
     def root(self) -> HtmlElement:
@@ -82,11 +83,8 @@ class Document:
         body = without(idle, self.page.body)
         if has_controls(body):
             return without_controls(self.html)
-        try:
-            return composed(body.decode("utf-8-sig"))
-        except UnicodeDecodeError:  # The encoding is told by the bytes beyond ASCII, so all of those must be there.
-            is_whole = all(cut.source.isascii() for cut in idle)
-            return composed(decode(body, self.page.content_type)) if is_whole else self.html
+        encoding = html_encoding(self.page.content_type, self.page.body, url=self.url)  # What was cut may tell it.
+        return composed(to_unicode(body, encoding).removeprefix("\ufeff"))
 
     @cached_property
     def base_url(self) -> str | None:

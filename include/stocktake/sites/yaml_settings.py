@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import difflib
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from stocktake.errors import InputError
+from stocktake.text.decode import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,12 +37,12 @@ for _kind in ("int", "float", "bool", "timestamp"):
 
 def parse_yaml(content: bytes, where: str) -> Any:
     try:
-        return yaml.load(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), _text(content)), _Loader)
+        return yaml.load(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), decode(content)), _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         hint = " (indent with spaces, not tabs)" if b"\t" in content else ""
         raise InputError(f"{where}, line {mark.line + 1 if mark else 1}: {error.problem}{hint}") from error
-    except (yaml.YAMLError, UnicodeError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"{where}: not a YAML text file") from error
 
 
@@ -53,15 +53,6 @@ def validated(model: type[Model], data: Any, where: str) -> Model:
     except ValidationError as error:
         causes = dict.fromkeys(_explain(cause, model) for cause in error.errors())
         raise InputError(f"{where}: " + "; ".join(causes)) from error
-
-
-def _text(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252")
 
 
 def tidy_keys(data: Any, model: type[BaseModel], where: str) -> Any:

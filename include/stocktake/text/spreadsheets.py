@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import gzip
 import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import IO, Any, cast
+
+from w3lib.encoding import html_encoding
 
 from stocktake.errors import InputError
 
@@ -24,10 +25,11 @@ _SEPARATORS = ",;\t|"
 _HEAD_ROWS = 50
 _HEAD_CHARACTERS = 256 * 1024
 _LONGEST_CELL = 16 * 1024 * 1024
-_BOMS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"),
-         (codecs.BOM_UTF16_BE, "utf-16"))  # fmt: skip
-_LEGACY_ENCODINGS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "cp932", "cp949", "big5"]
+_SAMPLE_LINES = 500  # Of those beyond ASCII, from which a file's encoding is told.
 _EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')  # Two ways to keep a spreadsheet from reading digits as a number.
+
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 def read_table(path: Path | str, expected: Collection[str] = ()) -> Iterator[dict[str, str]]:
@@ -84,46 +86,17 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def open_text(path: Path) -> Iterator[IO[str]]:
     """As `open_bytes`, decoded from whichever encoding the file is in. Line ends are left as they are."""
     with open_bytes(path) as file:
-        encoding = _encoding(file)
+        encoding = html_encoding(None, b"".join(islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES)))
         file.seek(0)
         try:
-            yield io.TextIOWrapper(file, encoding, newline="")
+            text = io.TextIOWrapper(file, encoding, newline="")
+            if text.read(1) != "\ufeff":
+                text.seek(0)
+            yield text
         except UnicodeError as error:
             if path.suffix.lower() == ".xlsx":
                 raise InputError(f"{path} is not an XLSX workbook; save it again, or as CSV") from error
             raise InputError(f"{path} is not text in {encoding} or another known encoding; save it as UTF-8") from error
-
-
-def _encoding(file: IO[bytes]) -> str:
-    block = file.read(_HEAD_CHARACTERS)
-    for bom, encoding in _BOMS:
-        if block.startswith(bom):
-            return encoding
-    if block.count(0) > len(block) / 4:
-        return "utf-16-le" if block[1::2].count(0) > block[::2].count(0) else "utf-16-be"
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        while block:
-            decoder.decode(block)
-            block = file.read(_HEAD_CHARACTERS)
-    except UnicodeDecodeError:
-        return _legacy_encoding(block)
-    return "utf-8-sig"
-
-
-def _legacy_encoding(block: bytes) -> str:
-    runs = re.findall(rb"[\x80-\xff]+", block)
-    if sum(map(len, runs)) < 1.5 * len(runs) + 1:  # Western text has its high bytes singly.
-        if re.search(rb"[a-z][\xb3\xb9\xbf\xec][a-z]", block):  # ł, ą, ż or ě inside a word
-            return "cp1250"
-        # Where Windows has é and è, the Macintosh has letters that are rare or missing on Windows.
-        mac, windows = (len(re.findall(letters, block)) for letters in (rb"[\x81\x87-\x90\x9a\x9f]", rb"[\xdf-\xfc]"))
-        return "mac-roman" if mac > windows else "cp1252"
-    from charset_normalizer import from_bytes
-
-    lines = (line for line in block.splitlines() if not line.isascii())
-    best = from_bytes(b"\n".join(islice(lines, 200)), cp_isolation=_LEGACY_ENCODINGS).best()
-    return best.encoding if best else "cp1252"
 
 
 def _is_workbook(path: Path) -> bool:
@@ -157,31 +130,35 @@ def _column_names(header: list[str], known: dict[str, str]) -> list[str]:
 
 
 def _text_rows(path: Path, known: dict[str, str]) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with open_text(path) as file:
-        head = file.read(_HEAD_CHARACTERS)
+        head = file.read(_HEAD_CHARACTERS) + file.readline()
         if "\0" in head.rstrip("\0"):
-            raise InputError(f"{path} is not a table: it holds binary data")
+            raise InputError(f"{path} holds binary data, or UTF-16 with no byte-order mark; save it as CSV in UTF-8")
         declared = re.match(r'"?sep=(.)"?[\r\n]', head)
         separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _fit(head, each, known))
-        file.seek(0)
-        ended: list[bool] = []
-        reader = csv.reader(_noting_end(file, ended), delimiter=separator, skipinitialspace=True)
-        line = 1
-        try:
-            for cells in reader:
-                if ended:  # The reader asks beyond the last line, and still has a row, only inside quotes.
-                    raise InputError(f"{path}, line {line}: a quote is opened and never closed")
-                cleaned = [_clean(cell) for cell in cells]
-                if any(cleaned) and not (declared and line == 1):
-                    yield line, cleaned
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"{path}, line {line}: {error}") from error
+        rows = csv_rows(chain(io.StringIO(head, newline=""), file), separator, str(path))
+        yield from islice(rows, bool(declared), None)
 
 
-def _noting_end(file: IO[str], ended: list[bool]) -> Iterator[str]:
-    yield from file
+def csv_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
+    """The rows that are not empty. `name` stands for the file in messages."""
+    ended: list[bool] = []
+    reader = csv.reader(_noting_end(lines, ended), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if ended:  # The reader asks beyond the last line, and still has a row, only inside quotes.
+                raise InputError(f"{name}, line {line}: a quote is opened and never closed")
+            cleaned = [_clean(cell) for cell in cells]
+            if any(cleaned):
+                yield line, cleaned
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}: {error}") from error
+
+
+def _noting_end(lines: Iterable[str], ended: list[bool]) -> Iterator[str]:
+    yield from lines
     ended.append(True)
 
 
@@ -200,19 +177,25 @@ def _clean(cell: str) -> str:
 
 def _sheet_rows(path: Path, known: dict[str, str]) -> Iterator[Row]:
     """The rows of the first visible sheet that has the most known columns."""
-    from openpyxl import load_workbook
 
     def fit(sheet: Any) -> tuple[int, bool]:
         head = list(islice(_cells(sheet), _HEAD_ROWS))
         hits, filled = _find_header(head, known)[0] if head else (-1, 0)
         return hits, filled > 0
 
-    with open_bytes(path) as file:
-        try:
-            book = load_workbook(file, read_only=True, data_only=True)
-            yield from _cells(max((sheet for sheet in book.worksheets if sheet.sheet_state == "visible"), key=fit))
-        except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
-            raise InputError(f"{path} cannot be read as an .xlsx workbook: {error}") from error
+    with open_bytes(path) as file, open_workbook(file, str(path)) as book:
+        yield from _cells(max((sheet for sheet in book.worksheets if sheet.sheet_state == "visible"), key=fit))
+
+
+@contextmanager
+def open_workbook(file: IO[bytes], name: str, *, with_links: bool = False) -> Iterator[Any]:
+    """An openpyxl workbook. Without its links it is read row by row. Failures to read it become InputError."""
+    from openpyxl import load_workbook
+
+    try:
+        yield load_workbook(file, read_only=not with_links, data_only=True)
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
+        raise InputError(f"{name} cannot be read as an .xlsx workbook: {error}") from error
 
 
 def _cells(sheet: Any) -> Iterator[Row]:

@@ -137,7 +137,8 @@ def test_a_workbook_gives_its_cells_and_its_links(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"", "lists no URL"), (b"lamp\nrug", "lists no URL"), (b"PK\x03\x04", "neither text")]
+    ("content", "message"),
+    [(b"", "lists no URL"), (b"lamp\nrug", "lists no URL"), (b"PK\x03\x04", "cannot be read as an .xlsx")],
 )
 def test_a_file_with_no_url_names_the_cause(content, message):
     with pytest.raises(InputError, match=message):

@@ -13,6 +13,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from w3lib.encoding import html_encoding
+
 from stocktake import limits
 from stocktake.errors import PageError
 
@@ -28,7 +30,6 @@ _HREF = re.compile(r"""\bhref\s*=\s*["']([^"']*)""")
 _OTHER_RELATION = re.compile(r"""\brel\s*=\s*["'](?!alternate)""")
 _REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#(\d{1,6})|#x([0-9a-fA-F]{1,5}));")
 _PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
-_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?:iso-8859-1|windows-1252|latin-?1)""", re.IGNORECASE)
 
 
 class SitemapEntry(NamedTuple):
@@ -39,7 +40,7 @@ class SitemapEntry(NamedTuple):
 def read_sitemap(body: bytes) -> Iterator[SitemapEntry]:
     """Raises PageError for what is no sitemap, and for one that is cut off or too large after giving what it had."""
     chunks = _decoded(_limited(_unpacked(_unpacked(_pieces(body)))))  # Servers do gzip a .gz file once more.
-    first = next(chunks, "")
+    first = next(chunks, "").removeprefix("\ufeff")
     root = _ROOT.search(first)
     if root and root[1].lower() != "html":
         yield from _xml_entries(chain([first], chunks), root[1].lower())
@@ -81,10 +82,7 @@ def _limited(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     first = next(chunks, b"")
-    encoding = "utf-16" if first[:2] in {codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE} else "utf-8-sig"
-    if _ENCODING.search(first[:200]) and "\ufffd" in first.decode("utf-8", "replace")[:-1]:
-        encoding = "cp1252"
-    return codecs.iterdecode(chain([first], chunks), encoding, "replace")
+    return codecs.iterdecode(chain([first], chunks), html_encoding(None, first), "replace")
 
 
 def _text_entries(chunks: Iterable[str]) -> Iterator[SitemapEntry]:

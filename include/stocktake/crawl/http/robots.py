@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from protego import Protego
 
 from stocktake.crawl.http.reply import Reply
+from stocktake.text.decode import decode
 
 TOKEN = "Stocktake"
 _READ_BYTES = 512 * 1024
@@ -51,7 +52,7 @@ class Robots:
 def _text(body: bytes) -> str:
     if len(body) > _READ_BYTES:
         body = body[:_READ_BYTES].rpartition(b"\n")[0]
-    text = body.decode("utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    text = decode(body, "text/plain; charset=utf-8")  # As RFC 9309 prescribes.
     return _AGENT_LINE.sub(_exact_agent, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import re
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from stocktake.crawl.urls.normal import is_file, normalise
 from stocktake.errors import InputError
 from stocktake.text.decode import decode
+from stocktake.text.spreadsheets import csv_rows, open_workbook
 
 _URL = re.compile(r"(?:https?://|www\.)\S.*", re.IGNORECASE)
 _BARE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)  # shop.example/page
@@ -63,21 +62,10 @@ def _url_in(cell: str) -> str | None:
 
 
 def _text_rows(content: bytes, name: str) -> list[list[str]]:
-    if content[:200].count(0) > len(content[:200]) / 4 and content[:2] not in {
-        b"\xff\xfe",
-        b"\xfe\xff",
-    }:  # UTF-16 with no mark.
-        text = content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
-    else:
-        text = decode(content)
-    lines = [line for line in re.split(r"[\r\n]+", text.rstrip("\x1a")) if line.strip() and line.lstrip()[0] != "#"]
-    separator = _separator(lines)
-    if separator is None:
-        return [[line] for line in lines]
-    try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{name} cannot be read as a table: {error}") from error
+    lines = re.split(r"\r\n?|\n", decode(content).rstrip("\x1a"))
+    lines = ["" if line.lstrip().startswith("#") else line for line in lines]
+    separator = _separator([line for line in lines if line.strip()])
+    return [cells for _, cells in csv_rows(lines, separator, name)] if separator else [[line] for line in lines]
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -104,14 +92,6 @@ def _parts_cells(separator: str, lines: list[str]) -> bool:
 
 
 def _sheet_rows(content: bytes, name: str) -> list[list[str]]:
-    import openpyxl
-
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError) as error:
-        raise InputError(f"{name} is neither text nor an XLSX workbook") from error
-    return [
-        [str((cell.hyperlink and cell.hyperlink.target) or cell.value or "") for cell in row]
-        for sheet in book.worksheets
-        for row in sheet.iter_rows()
-    ]
+    with open_workbook(io.BytesIO(content), name, with_links=True) as book:
+        rows = (row for sheet in book.worksheets for row in sheet.iter_rows())
+        return [[str((cell.hyperlink and cell.hyperlink.target) or cell.value or "") for cell in row] for row in rows]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from typing import Any
@@ -15,31 +14,14 @@ from stocktake.errors import InputError
 from stocktake.semantic.rdf import formats
 from stocktake.semantic.rdf.graph import Graph
 from stocktake.semantic.rdf.yarf import read_yarf
+from stocktake.text.decode import decode
 
 BASE = "urn:stocktake:file"  # For relative IRIs such as <#news>; the file's own path would leak into shared scrapers.
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def decode_text(data: bytes) -> str:
-    """A text file as editors save it."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        return data.decode(encoding).rstrip("\x1a\0")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def read_graph(data: bytes, hint: formats.Format | None = None) -> Graph:
     """The content decides the syntax; the hint, from a file's name, only where the content leaves it open."""
-    source = decode_text(data)
+    source = decode(data).rstrip("\x1a\0")
     if not source.strip():
         raise InputError("it is empty")
     syntax = _syntax(source, hint)

@@ -10,9 +10,10 @@ from stocktake.errors import InputError
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.file import FORMAT, load_rules
 from stocktake.semantic.rdf.formats import format_of_file
-from stocktake.semantic.rdf.read import decode_text, read_graph
+from stocktake.semantic.rdf.read import read_graph
 from stocktake.semantic.scrapers.from_rdf import scrapers_in
 from stocktake.semantic.scrapers.model import Scraper
+from stocktake.text.decode import decode
 
 FILE_BYTES = 32 * limits.MIB
 
@@ -27,7 +28,7 @@ def read_scrapers(path: str | Path) -> list[Scraper]:
         raise InputError(f"cannot read {file}: {error.strerror}") from error
     if len(data) > FILE_BYTES:
         raise InputError(f"{file}: it is larger than {FILE_BYTES // limits.MIB} MiB")
-    if re.search(rf'"format"\s*:\s*"{FORMAT}"', source := decode_text(data)):
+    if re.search(rf'"format"\s*:\s*"{FORMAT}"', source := decode(data)):
         return [Scraper(file.stem, load_rules(source, str(file)))]
     try:
         scrapers = scrapers_in(read_graph(data, format_of_file(file)), file.stem)

@@ -10,12 +10,12 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
 from stocktake.errors import InputError
 from stocktake.semantic.rdf import formats
-from stocktake.semantic.rdf.read import decode_text
 from stocktake.semantic.rdf.write import write_graph
 from stocktake.semantic.scrapers.sparql import GRAPH_TYPES, SOLUTION_TYPES, RefusedQuery, run_query
 from stocktake.semantic.scrapers.to_rdf import scraper_graph
 from stocktake.semantic.service.negotiation import best_type
 from stocktake.semantic.service.state import Running, Service, read_body
+from stocktake.text.decode import decode
 
 QUERY_BYTES = 64 * 1024
 
@@ -76,7 +76,7 @@ async def query_by_get(
 
 @api.post("/sparql", summary="The same, with the query in the body", responses=_ANSWERS, openapi_extra=_QUERY_BODY)
 async def query_by_post(request: Request, service: Running) -> Response:
-    body = decode_text(await read_body(request, QUERY_BYTES))
+    body = decode(await read_body(request, QUERY_BYTES))
     declared = request.headers.get("content-type", "").lower()
     form = {} if "sparql" in declared else parse_qs(body)
     if "query" not in form and "update" not in form:
