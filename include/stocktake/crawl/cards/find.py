@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from stocktake.html.classes import is_generated, is_state
+from stocktake.html.classes import any_of, hints_of, is_generated, is_state
 from stocktake.html.document import Document
 from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, collapse, text_of
-from stocktake.text.prices import find_sign
+from stocktake.text.prices import find_amounts, find_sign
 
 # Slots of parts that are no text of the card. Any other slot is a short path of tags and classes.
 NAME = "@name"
@@ -25,6 +26,7 @@ _MOST_LINKS = 5000
 _CARD_LEVELS = 8
 _CARD_ELEMENTS = 300
 _TEXT_LENGTH = 200
+_BUTTON_REPEATS = 3  # Link texts that so many products share are no names.
 _SLOT_LEVELS = 2
 _PAGE_TAGS = frozenset({"html", "body", "main"})
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
@@ -51,9 +53,12 @@ def find_cards(document: Document, product_at: Callable[[str], int | None]) -> I
                     break
                 owners[element] = None if element in owners else product
     roots = {_root(link, owners): product for link, product in links}
+    texts = Counter(text for text, _ in {(text_of(link), product) for link, product in links})
+    button_texts = {text for text, products in texts.items() if products >= _BUTTON_REPEATS}
     for root, product in roots.items():
         if _is_card(root) and not any(outer in roots for outer in root.iterancestors()):
-            yield Card(product, _parts(root, [link for link in root.iter("a") if owners.get(link) == product]))
+            own_links = [link for link in root.iter("a") if owners.get(link) == product]
+            yield Card(product, _parts(root, _name(root, own_links, button_texts)))
 
 
 def _root(link: HtmlElement, owners: dict[HtmlElement, int | None]) -> HtmlElement:
@@ -69,8 +74,8 @@ def _root(link: HtmlElement, owners: dict[HtmlElement, int | None]) -> HtmlEleme
 
 
 def _is_card(root: HtmlElement) -> bool:
-    """A link in a menu or a sentence is none: a card has a picture or a heading, or is a row of a table."""
-    return root.tag == "tr" or next(root.iter("img", "picture", "h2", "h3", "h4", "h5"), None) is not None
+    """A link in a menu or a sentence is none: a card has a picture or a title, or is a row of a table."""
+    return root.tag == "tr" or any(each.tag in {"img", "picture"} or _is_title(each) for each in root.iterdescendants())
 
 
 def _has_a_like_neighbour(element: HtmlElement, owners: dict[HtmlElement, int | None]) -> bool:
@@ -89,8 +94,7 @@ def _first_class(element: HtmlElement) -> list[str]:
     return (element.get("class") or "").split()[:1]
 
 
-def _parts(root: HtmlElement, links: list[HtmlElement]) -> list[tuple[str, str]]:
-    name = _name(root, links)
+def _parts(root: HtmlElement, name: str | None) -> list[tuple[str, str]]:
     parts = [(NAME, name)] if name else []
     for slot, text in _joined(_texts(root, (), False)):
         if text != name:
@@ -102,14 +106,22 @@ def _parts(root: HtmlElement, links: list[HtmlElement]) -> list[tuple[str, str]]
     return list(dict.fromkeys(parts))
 
 
-def _name(root: HtmlElement, links: list[HtmlElement]) -> str | None:
-    headings = [text_of(heading) for heading in root.iter("h2", "h3", "h4", "h5", "h6")]
-    linked = [text for link in links if (text := text_of(link))]
-    pictures = [collapse(image.get("alt") or "") for link in links for image in link.iter("img")]
-    named = [heading for heading in headings if heading and any(heading in text for text in linked)]
-    unpriced = sorted((text for text in linked if not find_sign(text)), key=len, reverse=True)
-    described = [text for text in unpriced if text in pictures]
-    return next(filter(None, [*named, *described, *headings, *unpriced, *pictures]), None)
+def _name(root: HtmlElement, links: list[HtmlElement], button_texts: Container[str]) -> str | None:
+    """A title that goes with the product's link, else a link's own words, else any title, else a picture's."""
+    titles = [each for each in root.iterdescendants() if _is_title(each)]
+    titles = [each for each in titles if not any(map(_is_title, each.iterdescendants()))]
+    linked = [each for each in titles if any(link in links for link in (*each.iterancestors("a"), *each.iter("a")))]
+    texts = [text_of(next(iter(each.findall("a")), each)) for each in (*linked, *links, *titles)]
+    texts += [collapse(image.get("alt") or "") for link in links for image in link.iter("img")]
+    return next((text for text in texts if text and text not in button_texts and not _has_amount(text)), None)
+
+
+def _is_title(element: HtmlElement) -> bool:
+    return bool(hints_of(element) & any_of("name", "h2", "h3"))
+
+
+def _has_amount(text: str) -> bool:
+    return any(amount.sign for amount in find_amounts(text[:_TEXT_LENGTH]))
 
 
 def _texts(element: HtmlElement, path: tuple[str, ...], struck: bool) -> Iterator[tuple[str, str]]:
