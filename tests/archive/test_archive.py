@@ -24,6 +24,7 @@ def test_the_first_format_still_opens_and_is_built_on(tmp_path):
     ]
     assert b"Kettle - Large" in archive.day(day(2)).variant_pages(0)[0].body
     assert archive.day(day(2)).stylesheet("https://shop.example/site.css") == b"h1{}"
+    assert (list(archive.day(day(2)).statements()), list(archive.day(day(2)).listings())) == ([[], []], [])
 
     pan = entries(store, 1)["/p/pan"]
     (tmp_path / "pan.html").write_text("<html><h1>Pan</h1></html>")
@@ -43,3 +44,17 @@ def test_rows_are_reached_across_the_blocks_of_the_index(tmp_path):
         archived[1201]
     with pytest.raises(StocktakeError, match="has no day 2026-03-02"):
         archive.day(day(2))
+
+
+def test_the_second_format_opens_with_its_statements(tmp_path):
+    """Never regenerate this fixture either. Its second day is a cheap night."""
+    store = open_store(shutil.copytree(Path(__file__).parent / "archive_format_2", tmp_path / "home"))
+    archived = Archive(store, "shop").day(day(2))
+    said = dict(zip(entries(store, 2), archived.statements(), strict=True))["/products/corvo-skillet-t1005"]
+    assert {(each.witness, str(each.price), each.availability) for each in said} == {
+        ("card", "165.17", "OutOfStock"),
+        ("feed", "165.17", "OutOfStock"),
+    }
+    assert [entry.refreshed_by for entry in archived.entries() if entry.seen].count("feed") == 3
+    assert any(b'"165.17"' in page.body for page in archived.listings())
+    assert "€165.17" in bodies(store, 2)["/products/corvo-skillet-t1005"]

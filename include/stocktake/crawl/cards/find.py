@@ -26,6 +26,7 @@ _MOST_LINKS = 5000
 _CARD_LEVELS = 8
 _CARD_ELEMENTS = 300
 _TEXT_LENGTH = 200
+_MOSTLY_AMOUNT = 0.5
 _BUTTON_REPEATS = 3  # Link texts that so many products share are no names.
 _SLOT_LEVELS = 2
 _PAGE_TAGS = frozenset({"html", "body", "main"})
@@ -111,17 +112,20 @@ def _name(root: HtmlElement, links: list[HtmlElement], button_texts: Container[s
     titles = [each for each in root.iterdescendants() if _is_title(each)]
     titles = [each for each in titles if not any(map(_is_title, each.iterdescendants()))]
     linked = [each for each in titles if any(link in links for link in (*each.iterancestors("a"), *each.iter("a")))]
-    texts = [text_of(next(iter(each.findall("a")), each)) for each in (*linked, *links, *titles)]
+    plain = [
+        text for text in map(text_of, links) if " " in text and text not in button_texts and not _amount_share(text)
+    ]
+    texts = [*map(text_of, linked), *plain, *map(text_of, titles)]
     texts += [collapse(image.get("alt") or "") for link in links for image in link.iter("img")]
-    return next((text for text in texts if text and text not in button_texts and not _has_amount(text)), None)
+    return next((text for text in texts if text and _amount_share(text) < _MOSTLY_AMOUNT), None)
 
 
 def _is_title(element: HtmlElement) -> bool:
     return bool(hints_of(element) & any_of("name", "h2", "h3"))
 
 
-def _has_amount(text: str) -> bool:
-    return any(amount.sign for amount in find_amounts(text[:_TEXT_LENGTH]))
+def _amount_share(text: str) -> float:
+    return sum(amount.end - amount.start for amount in find_amounts(text[:_TEXT_LENGTH]) if amount.sign) / len(text)
 
 
 def _texts(element: HtmlElement, path: tuple[str, ...], struck: bool) -> Iterator[tuple[str, str]]:
