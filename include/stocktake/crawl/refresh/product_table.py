@@ -161,7 +161,7 @@ class ProductTable:
         self._db.execute("UPDATE products SET status = 'refreshed' WHERE status = 'unvisited' AND covered_by NOT NULL")
 
     def plan(self, watched: Sequence[str], budget: int | None, unlisted_first: bool) -> int:
-        """Add to tonight's visits: watched products, then the stalest. Returns how many were added."""
+        """Add to tonight's visits: the watched, the audited, then the stalest. Returns how many were added."""
         names = {name for watch in watched for name in (watch, key_of(watch))}
         self._db.executemany("REPLACE INTO watched VALUES (?)", [(name,) for name in names])
         room = budget - self._db.execute("SELECT count(*) FROM plan").fetchone()[0] if budget else -1
@@ -170,7 +170,8 @@ class ProductTable:
         return self._db.execute(
             f"""INSERT INTO plan SELECT number FROM products
                 WHERE status = 'unvisited' AND (covered_by IS NULL OR reason NOT NULL) AND number NOT IN plan
-                ORDER BY (id IN watched OR key IN watched) DESC, {staleness} number LIMIT :room""",
+                ORDER BY (id IN watched OR key IN watched) DESC, reason IS 'audit' DESC, covered_by NOT NULL,
+                         {staleness} number LIMIT :room""",
             {"unlisted": unlisted_first, "room": room},
         ).rowcount
 
