@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.completeness import is_honest, trials
+from benchmarks.mirrors import Mirror
 from stocktake.crawl.discovery.paging import find_paging
 from stocktake.crawl.urls.normal import normalise
 from stocktake.html.document import Document
@@ -40,6 +42,19 @@ def test_crawl_of_the_mirror(shared):
     assert scores["precision"] == 1
     assert scores["recall"] >= 0.995
     assert scores["fetches_per_product"] <= 1.5
+
+
+@pytest.mark.parametrize("name", ["homestore", "mimistok", "cypher", "scooterworld"])
+def test_a_real_shop_gives_its_products_three_nights_running(shared, tmp_path, name):
+    mirror = Mirror(shared / "data" / "mirrors" / f"{name}.tar.xz", tmp_path)
+    found = first = mirror.discover()
+    assert mirror.found(first) >= mirror.reachable
+    assert len(mirror.found(first)) == len(first.products)
+    assert first.complete is not False
+    for _ in range(2):
+        found = mirror.discover(memory=found.memory)
+        assert {product.url for product in found.products} == {product.url for product in first.products}
+    assert all(is_honest(*trial) for trial in trials(mirror, 3))
 
 
 def test_pagination(shared):

@@ -104,11 +104,11 @@ class Shop:
 
     # What tests ask
 
-    def discover(self, source=None, memory=None, policy=None, **settings):
+    def discover(self, source=None, memory=None, policy=None, cards=True, **settings):
         self.requests.clear()
         settings.setdefault("sitemaps", bool(self.sitemap or self.platform))
         source = source or Source(homepage=self.home)
-        return asyncio.run(discover(self, source, Crawl(**settings), memory=memory, policy=policy))
+        return asyncio.run(discover(self, source, Crawl(**settings), memory=memory, cards=cards, policy=policy))
 
     def url(self, item):
         return self.origin + quote(self.root + self.path(item), safe="/?=&")

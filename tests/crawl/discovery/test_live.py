@@ -47,6 +47,35 @@ class ScriptedShop(Shop):
         return self._grid(items).removeprefix('<ul class="grid">').removesuffix("</ul>")
 
 
+class VirtualShop(Shop):
+    """A listing is a tall box in which only the rows in view exist, and are reused."""
+
+    def _listing(self, title, path, items, query):
+        cells = json.dumps([self._grid([item]) for item in items]).replace("</", "<\\/")
+        return self._frame(
+            title,
+            f"""<div id="box" style="height: 400px; overflow: auto"><div style="height: {200 * len(items)}px">
+            <div id="rows" style="position: sticky; top: 0">{self._grid(items[:3])}</div></div></div><script>
+            box.onscroll = () => rows.innerHTML = {cells}.slice(box.scrollTop / 200).slice(0, 3).join('')</script>""",
+        )
+
+
+class RoutedShop(Shop):
+    """One document, with a plain header, whose hash routes a script fills in."""
+
+    def _html(self, url):
+        if url != self.home:
+            return None
+        self._prefix = ""
+        views = {"": "<h1>Welcome</h1>", "#!/all": self._grid(self.items).replace('href="/', 'href="#!/')}
+        for item in self.items:
+            page = super()._html(self.url(item)).partition("<main>")[2].partition("<section>")[0]
+            views["#!" + self.path(item)] = page
+        views["#!/logout"] = page.replace("1002", "9").replace("Chair", "Exit")  # A product, if it were followed.
+        return f"""<html><body><nav><a href="/">Home</a><a href="#!/all">All</a><a href="#!/logout">Leave</a></nav>
+            <main id="app"></main><script>app.innerHTML = {json.dumps(views)}[location.hash]</script></body></html>"""
+
+
 class ShellShop(Shop):
     """Every page is written by a script."""
 
@@ -95,6 +124,27 @@ def test_the_browser_pages_what_only_scripts_can(control):
         found = browse(shop, max_pages=5)
     assert shop.found(found) == shop.expected()
     assert found.complete
+
+
+def test_a_virtual_list_is_harvested_as_it_moves():
+    with served(VirtualShop, size=14, categories=1) as shop:
+        assert shop.found(browse(shop, max_pages=5)) == shop.expected()
+
+
+def test_hash_routes_are_pages_unless_they_act():
+    with served(RoutedShop, size=3) as shop:
+        found = browse(shop)
+    assert [product.url for product in found.products] == sorted(f"{shop.home}#!{shop.path(i)}" for i in shop.items)
+    assert {product.product_id for product in found.products} == {item.slug for item in shop.items}
+    assert found.needs_rendering
+
+
+def test_a_homepage_may_only_send_the_reader_on(tmp_path):
+    with served(size=4) as shop:
+        home = asyncio.run(shop.get(shop.home)).body
+    pages = {"/": (200, {}, b'<meta http-equiv="refresh" content="0; url=/index.htm">'), "/index.htm": (200, {}, home)}
+    with served(pages=pages, size=4) as shop:
+        assert run_discover(tmp_path, shop.home, "--no-sitemap") == (0, sorted(map(shop.url, shop.items)))
 
 
 def test_without_a_browser_a_scripted_listing_is_reported():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from stocktake.browser.serialise import html_of
 from stocktake.crawl.discovery.paging import MORE_NAME, says_more, says_next
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ async def watch(tab: Tab) -> None:
 
 async def views(tab: Tab) -> list[str]:
     """The HTML of the page, and of the elements with links that it has removed since the last call."""
-    current = await tab.content()
+    current = await html_of(tab)
     removed = await tab.evaluate(_TAKE_REMOVED)
     return [current, f"<main><div>{removed}</div></main>"] if removed else [current]
 

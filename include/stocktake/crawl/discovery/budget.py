@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from stocktake.crawl.head import refresh_target
-from stocktake.crawl.http.reply import Fetch, Reply
+from stocktake.crawl.http.reply import Fetch, KeepsRendered, Reply
 from stocktake.progress import Progress
 
 _REFRESHES = 2
@@ -27,6 +27,10 @@ class Budget:
     def start(self, url: str) -> asyncio.Task[Reply]:
         self.spend()
         return asyncio.create_task(self._get(url))
+
+    def keep_rendered(self, reply: Reply) -> None:
+        if isinstance(self.fetch, KeepsRendered):
+            self.fetch.keep_rendered(reply)
 
     async def get(self, url: str) -> Reply:
         """Like `start`, but refused once the fetches have run out."""

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 from stocktake.html.tree import collapse
 from stocktake.text.lexicon import words
 
-_NUMBER = re.compile(r"\d{1,3}(?:[,.\u00a0\u202f]\d{3})+(?!\d)|\d{1,7}")
+_NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d{1,7}")
 _NOUN = words("counted_products").pattern
 _COUNTED = re.compile(rf"\d ?{_NOUN}|{_NOUN}(?: ?[:(]| \w+:) ?\d", re.IGNORECASE)
 _RANGE = re.compile(r"(?<![\d/.-])1(?: ?[-–—~〜～] ?| [^\W\d]{1,6} )\d+(?![\d.-])")  # 1-12, or 1 to 12, and no date.

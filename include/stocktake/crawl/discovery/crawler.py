@@ -122,6 +122,7 @@ class Crawler:
         rendered = await self._browser.rendered(reply.url)
         if rendered.outcome != "ok":
             raise PageError(rendered.error or "the page could not be rendered")
+        self._budget.keep_rendered(rendered)
         return self._reader.read(rendered.page(), expects_product=expects_product)
 
     def _read(self, visit: Visit, summary: PageSummary) -> None:

@@ -21,6 +21,7 @@ _CARD_LINKS = 5  # A card may also link to its brand, its reviews and the like.
 _CARD_DEPTH = 6
 _FEWEST_IN_A_LIST = 3
 _CARD_TEXT = 1500
+_FROM_ROOT = re.compile(r"(?:/[\w%-][\w%.-]*)+/?(?:\?[\w%&=.+-]+)?", re.ASCII)
 _SCRIPTED_LINK = re.compile(r"""location(?:\.href)?\s*=\s*["']([^"']+)["']\s*(?:;|$)""")
 # One step and no union, which libxml2 takes quadratic time to merge.
 _LINKS = (
@@ -54,13 +55,18 @@ def find_links(document: Document) -> dict[str, Link]:
     links: dict[str, Link] = {}
     for element, written in anchors:
         position = layout.position_of(element, written)
-        if (url := _absolute(written, document)) and (url not in links or position > links[url].position):
+        if (url := absolute_link(written, document)) and (url not in links or position > links[url].position):
             links[url] = Link(position, 0 if position == Position.MENU else _container_of(element))
     return links
 
 
-def _absolute(link: str, document: Document) -> str | None:
-    return link if link.startswith(("https://", "http://")) else document.absolute(link)
+def absolute_link(link: str, document: Document) -> str | None:
+    """Like `Document.absolute`, and quicker for the usual kinds of link."""
+    if link.startswith(("https://", "http://")):
+        return link
+    if _FROM_ROOT.fullmatch(link) and (root := document.cached(absolute_link, lambda: document.absolute("/"))):
+        return root + link[1:]
+    return document.absolute(link)
 
 
 def _container_of(anchor: HtmlElement) -> int:

@@ -10,6 +10,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from stocktake.annotate.markup.statements import statements
 from stocktake.annotate.pagetype.classify import classify_page
 from stocktake.annotate.pagetype.outline import Outline, Part, content_of
 from stocktake.annotate.pagetype.titles import Titles
@@ -23,7 +24,6 @@ from stocktake.html.document import Document
 from stocktake.html.page import Page
 from stocktake.html.tree import UNSHOWN_TAGS, collapse, text_of
 
-_JSON_SKU = re.compile(r'"sku"\s*:\s*"?([^",}]{1,64})')
 _SHELL_TEXT = 200  # Characters.
 _TEMPLATE_BITS = 4096
 _SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
@@ -139,9 +139,5 @@ def _urls(document: Document, links: list[str]) -> tuple[str, ...]:
 
 
 def _sku(document: Document) -> str | None:
-    for script in document.root.xpath("//script[@type='application/ld+json']/text()"):
-        if found := _JSON_SKU.search(script):
-            return found[1].strip() or None
-    for element in document.root.xpath("//*/@itemprop[. = 'sku']/.."):
-        return collapse(element.get("content") or text_of(element))[:64] or None
-    return None
+    stated = statements(document, sources=("json-ld", "microdata")).values()
+    return next((statement.sku[:64] for statement in stated if statement.sku), None)

@@ -9,6 +9,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from stocktake.crawl.discovery.links import absolute_link
 from stocktake.crawl.urls.normal import route_of, split_url
 from stocktake.html.document import Document
 from stocktake.html.tree import collapse
@@ -153,7 +154,7 @@ def _target(control: HtmlElement, document: Document) -> str | None:
     for name in _URL_ATTRIBUTES:
         link = (control.get(name) or "").strip()
         if link and (name == "href" or link.startswith(("/", "?", "http"))):
-            url = document.absolute(link) or ""
+            url = absolute_link(link, document) or ""
             if route_of(url):
                 return url
             if not link.lower().startswith(("#", "javascript:")):

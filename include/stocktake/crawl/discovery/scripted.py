@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stocktake.browser.chromium import BrowserError
+from stocktake.browser.serialise import html_of
 from stocktake.crawl.discovery.browsing import click_on, scroll_on, views, watch
 from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.completeness import listings_of
@@ -14,6 +15,7 @@ from stocktake.crawl.discovery.findings import Cluster, Findings
 from stocktake.crawl.discovery.frontier import Entry, Visit
 from stocktake.crawl.discovery.links import Link, Position, find_links
 from stocktake.crawl.discovery.memory import Memory
+from stocktake.crawl.http.reply import Reply
 from stocktake.errors import PageError
 from stocktake.html.document import Document
 
@@ -28,6 +30,7 @@ _BLIND_EVERY = 7  # Nights, once such tries have found nothing.
 _BLANK_TURNS = 2  # In a row. One may be a slow script.
 _BARREN_TURNS = 30  # In a row, of scrolling that moves and brings nothing.
 _MOST_TURNS = 5000
+_HTML = {"content-type": "text/html; charset=utf-8"}
 
 
 class ScriptedListings:
@@ -122,6 +125,9 @@ class ScriptedListings:
                 await watch(tab)
                 await self._harvest(visit, tab)
                 await self._turn_pages(browser, visit, tab)
+                if self._gains[visit]:
+                    body = (await html_of(tab)).encode("utf-8", "replace")
+                    self._budget.keep_rendered(Reply(visit.url, visit.url, 200, _HTML, body))
         except BrowserError as error:
             self._browser, self._absence = None, str(error)
             self._failures[visit] = str(error)

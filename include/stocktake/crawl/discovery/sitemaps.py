@@ -14,6 +14,7 @@ from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, split_url
 from stocktake.errors import PageError
 from stocktake.html.document import join_url
+from stocktake.text.lexicon import words
 
 _USUAL_SITEMAPS = ("sitemap.xml", "sitemap_index.xml", "sitemap.xml.gz", "sitemap.txt")
 _DEEPEST_INDEX = 5  # The protocol allows no index within an index, but shops have them.
@@ -62,7 +63,7 @@ class Sitemaps:
                 continue
             self._read.add(_without_digits(url))
             # With few fetches to spend, the products' own sitemap is the one to have read.
-            waiting += ((child, depth + 1) for child in sorted(children, key=lambda url: "produ" not in url.lower()))
+            waiting += ((child, depth + 1) for child in sorted(children, key=_names_products, reverse=True))
         if waiting:
             self.failures.append("the fetches ran out before the sitemaps were read")
 
@@ -96,3 +97,7 @@ class Sitemaps:
 
 def _without_digits(url: str) -> str:
     return re.sub(r"\d+", "", url.partition("?")[0])
+
+
+def _names_products(sitemap: str) -> bool:
+    return bool(words("counted_products").search(sitemap.rpartition("/")[2]))

@@ -8,18 +8,12 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
-_LIST = (
-    r"(?:shopping[-_]?)?(?:cart|basket|bag)|wish[-_]?lists?|favou?rites?|(?:product[-_])?compare|comparison|watchlist"
-    r"|warenkorb|merkzettel|panier|carrito|carrinho|carrello|winkelwagen|koszyk|kosik"
-)
-_VERB = (
-    r"add|remove|delete|del|update|change|clear|empty|toggle"
-    r"|hinzufuegen|ajouter|ajout|agregar|anadir|adicionar|aggiungi|toevoegen|dodaj"
-)
+from stocktake.crawl.urls.path_words import any_of
+
+_LIST, _VERB = any_of("list_path"), any_of("change_path")
 _DEED = (
-    rf"(?:{_VERB})[-_]?(?:item|product)?[-_]?(?:to|from|2|au|al|ao|do)?[-_]?(?:{_LIST})|(?:{_LIST})[-_]?(?:{_VERB})"
-    r"|(?:my|customer[-_]|user[-_])?(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion|cerrar[-_]sesion|uitloggen|wyloguj"
-    r"|unsubscribe|buy[-_]?now|(?:set|switch|change|submit)[-_]?(?:currency|language|locale|store)"
+    rf"{_VERB}[-_]?(?:item|product)?[-_]?{any_of('joining_path')}?[-_]?{_LIST}|{_LIST}[-_]?{_VERB}"
+    rf"|{any_of('action_path')}"
 )
 _END = r"(?:\.(?:php|aspx?|jsp?|do|html?|json))?(?:[/;]|$)"
 _PATH = re.compile(

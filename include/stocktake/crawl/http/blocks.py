@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from stocktake.text.lexicon import entries
+
 _REFUSALS = {
     401: "a login is required",
     403: "access is forbidden",
@@ -25,12 +27,10 @@ _VENDORS = {
     "Anubis": (b"anubis_challenge",),
 }
 _TITLE = re.compile(
-    rb"<title[^>]{0,80}>\s{0,40}(?:just a moment|attention required|access denied|pardon our interruption|robot check"
-    rb"|are you (?:a )?(?:human|robot)|security check|(?:human|bot) verification|captcha|ddos-guard"
-    rb"|checking your browser|one moment, please|request (?:blocked|rejected)|you have been blocked)"
-    rb"[\s.!?]{0,9}(?:\xe2\x80\xa6|\| cloudflare)?<"
+    rb"<title[^>]{0,80}>\s{0,40}(?:%b)[\s.!?]{0,9}(?:\xe2\x80\xa6|\| cloudflare)?<"
+    % b"|".join(re.escape(title.encode()) for title in entries("challenge_title"))
 )
-_PHRASES = (b"verify you are human", b"verify that you are human", b"checking your browser before", b"not a robot")
+_PHRASES = tuple(phrase.encode() for phrase in entries("challenge_text"))
 
 
 def block_reason(status: int, headers: Mapping[str, str], body: bytes) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from stocktake.html.page import Page
 
@@ -43,3 +43,11 @@ class Fetch(Protocol):
 
     def allows(self, url: str) -> bool:
         """Whether `get` would ask for it, by what is known so far."""
+
+
+@runtime_checkable
+class KeepsRendered(Protocol):
+    """A `Fetch` that archives."""
+
+    def keep_rendered(self, reply: Reply) -> None:
+        """Keep a page as the browser left it."""

@@ -37,6 +37,8 @@ async def list_products(
     settings: Crawl,
     fetcher: ArchivingFetcher,
     progress: Progress,
+    *,
+    cards: bool,
 ) -> None:
     """Run discovery. If it fails, the known products are still visited."""
     table, unknown = draft.table, list[ProductUrl]()
@@ -44,7 +46,7 @@ async def list_products(
     for part in _parts(source, draft.notes):
         try:
             found = await discover(
-                fetcher, part, settings, memory=draft.memory, browser=fetcher.browser, progress=progress
+                fetcher, part, settings, memory=draft.memory, cards=cards, browser=fetcher.browser, progress=progress
             )
         except StocktakeError as error:
             if type(error) is not StocktakeError:  # A subclass is about our side: bad input, storage or the browser.
@@ -67,12 +69,13 @@ def _conclude(draft: DayDraft, found: Discovery, source: Source, settings: Crawl
     if source.kind == "urls" and found.complete:
         draft.table.drop_unlisted()
     draft.memory, draft.coverage = found.memory, "partial" if found.complete is False else "whole"
-    if settings.max_fetches and not found.complete:
+    if settings.max_fetches and found.complete is False:
         draft.coverage = "none"
     draft.facts["discovery"] = {
         "listed": draft.table.count("listed"),
         "complete": found.complete,
         "estimated_share": found.estimated_share,
+        "evidence": found.evidence,
         "reason": found.reason,
         "fetches": found.fetches,
     }

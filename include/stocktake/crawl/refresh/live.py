@@ -52,7 +52,7 @@ async def collect_live(
     async with open_fetcher(draft, site, published, secrets) as fetcher:
         # A listing that stands in for pages must not itself be taken on trust.
         fetcher.sends_validators = _trusts_validators(draft) and not strategy.witnesses
-        await list_products(draft, site.source, settings, fetcher, progress)
+        await list_products(draft, site.source, settings, fetcher, progress, cards=strategy.needs_cards)
         fetcher.render = settings.render == "always" or (
             settings.render == "auto" and (render or draft.facts["shells"])
         )

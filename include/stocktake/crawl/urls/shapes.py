@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from stocktake.crawl.urls.path_words import any_of
+
 ANY = "[^/]+"
 NUMBER = r"\d+"
 
@@ -16,11 +18,8 @@ _WHOLE = (
 )
 _MARKED = re.compile(r"([A-Za-z]{1,10}[_-]?)(\d+)")  # p123, item-123
 # Words by which shops name a kind of page. They only keep clusters apart: samples say what each holds.
-_KINDS = (
-    r"produ[ck]t(?:s|e|en|y|os?)?|produ(?:its?|tos?|k|se?)|prodott[oi]|prod|items?|artikel|articles?|goods|tovar|urun"
-    r"|[ck]ategor(?:y|ies?|ien|ias?|i)|cat|collections?|brands?|manufacturers?|tags?|blogs?|news|pages?|reviews?"
-)
-_KIND = re.compile(rf"(?:{_KINDS})(?:[_-](?:{_KINDS}|details?|info))?|[pc]|dp", re.IGNORECASE)
+_KINDS = any_of("page_kind_path")
+_KIND = re.compile(rf"{_KINDS}(?:[_-](?:{_KINDS}|{any_of('detail_path')}))?|[pc]|dp", re.IGNORECASE)
 _KIND_START = re.compile(rf"(?:{_KINDS})[_,-]", re.IGNORECASE)  # product-shoe
 _KIND_END = re.compile(r"[_,-](?:[pcs]|details?|reviews?)$")  # shoe-p
 _MARKED_END = re.compile(rf"([_,.-](?:[A-Za-z]{{1,3}}|{_KINDS})[_,.-]?)(\d+(?:_\d+)*)$")  # shoe-p-123
