@@ -60,7 +60,7 @@ class Offer:
 
 @dataclass(slots=True)
 class Provenance:
-    origin: str  # rule, override, markup, classifier or clicks
+    origin: str  # rule, override, markup, classifier, clicks, feed or listing
     confidence: float
 
 
