@@ -5,13 +5,17 @@ BIN := .venv/bin
 export STOCKTAKE_RUN_SITE := $(value SITE)
 unexport SITE
 
-.PHONY: run airflow test lint install pins
+.PHONY: run airflow quick test lint install pins
 
 run: install  ## Run a site's DAG in Airflow and print rows: the demo shop, or SITE=address or site file
 	@$(BIN)/python -m stocktake_airflow run "$$STOCKTAKE_RUN_SITE"
 
 airflow: install  ## Airflow's UI, on loopback
 	@$(BIN)/python -m stocktake_airflow ui --port $(PORT)
+
+quick: install  ## Lint, and the tests that take under a minute
+	$(BIN)/ruff check --quiet .
+	$(BIN)/pytest -n 2 --dist loadgroup -q -m "not slow" $(PYTEST_FLAGS)
 
 test: install lint
 	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_FLAGS)

@@ -7,6 +7,9 @@ from hypothesis import settings
 from stocktake.browser.render import Renderer
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# What `make quick` runs: the tests in these places that need no browser, service or labelled data.
+QUICK = ("text", "html", "rules", "extract", "sites", "cases", "quality", "test_manual.py")
+SLOW = {"renderer", "shared", "services", "learnt", "nights"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -15,6 +18,13 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     """Workers must agree on ids, and compressed bytes hold the time."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        path = item.path.relative_to(Path(__file__).parent)
+        if not any(path.is_relative_to(part) for part in QUICK) or SLOW & {*item.fixturenames, *item.keywords}:
+            item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):
