@@ -99,6 +99,13 @@ class ArchivedDay(PageSet):
         lines = self.part("statements") if "statements" in self.manifest else repeat((), len(self))
         return ([Statement.from_json(values) for values in line] for line in lines)
 
+    def statements_at(self, index: int) -> list[Statement]:
+        if "statements" not in self.manifest:
+            return []
+        lines = Index(**self.manifest["statements"])
+        number, position = divmod(index, lines.block_rows)
+        return [Statement.from_json(values) for values in lines.block(self._store, number)[position]]
+
     def listings(self) -> Iterator[Page]:
         """The listing pages and feed replies from which the statements were read."""
         return (self._page(Capture.from_json(capture), url) for url, capture in self.part("listings"))

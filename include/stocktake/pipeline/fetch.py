@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from stocktake.catalog.manifest import read_days
 from stocktake.catalog.price_list import RULES_VERSION as PRICE_LIST
 from stocktake.errors import InputError
-from stocktake.pipeline.job import DaySkippedError, Job, today
+from stocktake.pipeline.job import DaySkippedError, History, Job, today
 from stocktake.pipeline.overrides import selector_rules
 from stocktake.pipeline.sites import remember_site
 
@@ -20,8 +19,7 @@ def begin(job: Job) -> None:
     if any(day.rules_version == PRICE_LIST for day in read_days(job.store, job.site.name)):
         raise InputError(f"{job.site.name} is the name of a price list in this home; give the site another name")
     remember_site(job.store, job.site)
-    if not job.recall("start"):
-        job.remember("start", {"at": datetime.now(UTC).isoformat()})
+    job.keep(job.kept(History) or History())
 
 
 def fetch(job: Job) -> dict[str, Any]:

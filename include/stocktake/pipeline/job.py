@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -43,6 +43,14 @@ class Attempt:
     induced: bool = False
     improved: bool = True  # False: repair found nothing better, so these are the last attempt's rules.
     verdict: dict[str, Any] | None = None
+
+
+@dataclass
+class History:
+    """When a run first started, and what it has tried."""
+
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    attempts: list[Attempt] = field(default_factory=list)
 
 
 @dataclass
@@ -100,7 +108,7 @@ class Job:
         return with_overrides(self.rulebook.load(attempt.version), self.site)
 
     def attempts(self) -> list[Attempt]:
-        return [Attempt(**stored) for stored in self.recall("attempts").get("attempts", [])]
+        return (self.kept(History) or History()).attempts
 
     def attempt(self, number: int) -> Attempt:
         attempts = self.attempts()
@@ -110,9 +118,8 @@ class Job:
 
     def save_attempt(self, attempt: Attempt) -> None:
         """Later attempts followed from what this one was, so they are dropped."""
-        self.remember(
-            "attempts", {"attempts": [asdict(kept) for kept in [*self.attempts()[: attempt.number], attempt]]}
-        )
+        history = self.kept(History) or History()
+        self.keep(replace(history, attempts=[*history.attempts[: attempt.number], attempt]))
 
     def keep(self, result: object) -> None:
         """Store a step's result, a dataclass, for later steps. A run has one result of each class."""
@@ -126,9 +133,3 @@ class Job:
 
     def _result_key(self, kind: type) -> str:
         return f"{self.folder}/{kind.__name__}.json"
-
-    def remember(self, name: str, content: dict[str, Any]) -> None:
-        self.store.write_json(f"{self.folder}/{name}.json", content)
-
-    def recall(self, name: str) -> dict[str, Any]:
-        return self.store.read_json(f"{self.folder}/{name}.json") or {}

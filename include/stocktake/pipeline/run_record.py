@@ -9,7 +9,7 @@ from typing import Any
 from stocktake.catalog.database import rebuild
 from stocktake.catalog.runs import Run, Status, find_run, save_run
 from stocktake.errors import StocktakeError
-from stocktake.pipeline.job import Job, today
+from stocktake.pipeline.job import History, Job, today
 from stocktake.pipeline.mending import Mended
 from stocktake.storage import Store
 
@@ -47,7 +47,7 @@ def recorded_run(job: Job) -> Run:
 def run_of(job: Job, status: Status, reason: str | None) -> Run:
     attempts = job.attempts()
     now = datetime.now(UTC)
-    started = job.recall("start").get("at")
+    history = job.kept(History)
     details: dict[str, Any] = {
         "published": False,
         "backfill": job.backfill,
@@ -65,7 +65,7 @@ def run_of(job: Job, status: Status, reason: str | None) -> Run:
         job.day,
         status,
         rules_version=attempts[-1].version if attempts else None,
-        started_at=datetime.fromisoformat(started) if started else now,
+        started_at=history.started_at if history else now,
         finished_at=now,
         reason=reason,
         repairs=max(len(attempts) - 1, 0),

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Any
 
+from stocktake.annotate.markup.statements import statements
 from stocktake.archive.store import Archive, ArchivedDay
 from stocktake.browser.render import Renderer
 from stocktake.crawl.refresh.stylesheets import stylesheet_source
@@ -32,6 +34,7 @@ class DayPages:
     name: str
     day: date
     version: str  # Of the rules.
+    _places: dict[str, int | None] = field(default_factory=dict)
 
     def samples(self) -> list[Page]:
         """Return a few pages from across the day, or none if its archive has been pruned."""
@@ -40,9 +43,15 @@ class DayPages:
         return [page for place in places if day and not (page := day[place]).error]
 
     def page_of(self, product_id: str) -> Page | None:
-        place = self._archived.place_of(product_id) if self._archived else None
+        place = self._place_of(product_id)
         page = self._archived[place] if self._archived and place is not None else None
         return None if page is None or page.error else page
+
+    def witnesses(self, product_id: str, document: Document, name: str | None) -> list[tuple[str, Any]]:
+        """Return what the page's markup, and that day's cards and feed, state of the product."""
+        place = self._place_of(product_id)
+        listed = self._archived.statements_at(place) if self._archived and place is not None else []
+        return [*statements(document, name).items(), *((statement.witness, statement) for statement in listed)]
 
     def findings(self, document: Document) -> list[Finding]:
         return explain(document, self._rules, self._site.currency)[1]
@@ -60,6 +69,11 @@ class DayPages:
                 self.store.delete_folder(folder)
                 self.store.write(key, picture)
             return self.store.read(key)
+
+    def _place_of(self, product_id: str) -> int | None:
+        if product_id not in self._places:
+            self._places[product_id] = self._archived.place_of(product_id) if self._archived else None
+        return self._places[product_id]
 
     @cached_property
     def _archived(self) -> ArchivedDay | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -12,6 +13,7 @@ from stocktake.catalog.decisions import pair_of, read_decisions
 from stocktake.errors import StocktakeError
 from stocktake.html.document import Document
 from stocktake.report.chart import Chart, Series, chart_of
+from stocktake.report.explain import Finding
 from stocktake.report.pictures import DayPages
 from stocktake.report.view.catalog import Catalog, Row
 from stocktake.report.wording import selectors_text
@@ -19,6 +21,7 @@ from stocktake.report.wording import selectors_text
 _FIELDS = ("name", "price", "regular_price", "net_price", "unit_price", "currency", "availability", "brand", "sku",
            "gtin", "mpn", "rating", "review_count")  # fmt: skip
 _MOST_ROWS = 500
+_MOST_AMOUNTS = 5
 _RIVALS_DRAWN = 5
 _OWN = "site = $1 AND product_id = $2"
 
@@ -72,18 +75,30 @@ class Product:
             origin = (row["provenance"] or {}).get(name, {}).get("origin")
             if value is not None or disputes or name in {"price", "availability"}:
                 values.append(Value(name, value, standing, origin, self.rules.get(name, []), disputes))
+                values[-1].statements = self._statements(name) if name in _FIELDS else []
         return values
 
-    @cached_property
+    @property
     def rules(self) -> dict[str, list[str]]:
-        """By field, the rules that give its value on the archived page. Empty where that cannot be read."""
-        try:
-            day = self.pages_of(self.day)
-            page = day and day.page_of(self.product_id)
-            findings = day.findings(Document(page)) if day and page else []
-        except (StocktakeError, FileNotFoundError):
-            return {}
-        return {each.field: [selectors_text(rule.selectors) for rule in each.rules] for each in findings}
+        """By field, the rules that give its value on the archived page."""
+        return {each.field: [selectors_text(rule.selectors) for rule in each.rules] for each in self._archived[0]}
+
+    @cached_property
+    def _archived(self) -> tuple[list[Finding], list[tuple[str, Any]]]:
+        """What the rules find on the archived page, and what its witnesses state. Empty where it cannot be read."""
+        with suppress(StocktakeError, FileNotFoundError):
+            if self.row and (day := self.pages_of(self.day)) and (page := day.page_of(self.product_id)):
+                document = Document(page)
+                return day.findings(document), day.witnesses(self.product_id, document, self.row["name"])
+        return [], []
+
+    def _statements(self, name: str) -> list[tuple[str, Any]]:
+        stated = []
+        for witness, statement in self._archived[1]:
+            prices = sorted(getattr(statement, "prices", ()))[:_MOST_AMOUNTS] if name == "price" else None
+            if (value := prices or getattr(statement, name, None)) and (witness, value) not in stated:
+                stated.append((witness, value))
+        return stated
 
     def pages_of(self, day: date | None) -> DayPages | None:
         published = self.catalog.rows("FROM published_days WHERE site = $1 AND day = $2", self.site, day)
