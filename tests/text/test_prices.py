@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stocktake.text.currencies import code_in_place, share_a_sign
-from stocktake.text.prices import machine_price, parse_price
+from stocktake.text.currencies import code_in_place, meanings_of, share_a_sign
+from stocktake.text.prices import holds_price, machine_price, parse_price
 
 
 @pytest.mark.parametrize(
@@ -89,10 +89,40 @@ def test_no_text_gives_an_impossible_amount(text):
         ("kr", "a.com", "da", "DKK"),
         ("kr", "a.com", "en", None),
         ("¥", "a.cn", None, "CNY"),
+        ("¥", "a.com", "ja", "JPY"),
+        ("¥", "a.com", "en", None),
+        ("元", "a.com", "zh-Hant", "TWD"),
+        ("Rs.", "a.com", "en-US", None),
+        ("Rs.", "a.com.pk", "en-US", "PKR"),
+        ("Rs", "a.com", "en-IN", "INR"),
+        ("₨", "a.com", "ne", "NPR"),
+        ("руб.", "a.by", "ru", "BYN"),
+        ("руб.", "a.com", "ru", "RUB"),
+        ("$", "a.com", "pt", "USD"),
+        ("€", "a.com", None, "EUR"),
+        ("pts", "a.com", "en", None),
     ],
 )
 def test_a_shared_sign_is_read_by_its_place(sign, host, language, code):
     assert code_in_place(sign, host, language) == code
+
+
+def test_a_shared_sign_gives_its_candidates_and_no_currency():
+    assert set(meanings_of("kr.")) == {"SEK", "NOK", "DKK", "ISK"}
+    assert parse_price("Rs. 499") == (499, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["12 990 Ft", "Rp 150.000", "49,90 lei", "RM 129", "฿590", "12,000원", "199 TL", "₪ 120", "500 ₴", "Rs. 499"],
+)
+def test_a_price_is_known_in_any_currency(text):
+    assert holds_price(f"Gift box: {text}")
+
+
+@pytest.mark.parametrize("text", ["12 ft", "TOP 10", "19.99", "20%", "Price in €", "4 GB RAM"])
+def test_other_numbers_are_no_prices(text):
+    assert not holds_price(text)
 
 
 def test_currencies_that_look_alike():

@@ -75,6 +75,11 @@ def first_amount(text: str, decimal_mark: str | None = None) -> Amount | None:
     return next((amount for amount in amounts if amount.sign), amounts[0] if amounts else None)
 
 
+def holds_price(text: str) -> bool:
+    """Whether the text has a number with a currency's sign, word or code beside it."""
+    return any(amount.sign for amount in find_amounts(text))
+
+
 def find_sign(text: str) -> str | None:
     found = _signs()[0].search(text)
     return found[0] if found else None

@@ -12,34 +12,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
-_POINT_LANGUAGES = "en zh ja ko th he hi ms ta bn ur fil tl sw ga mt ar"
-_POINT_REGIONS = "de-ch de-li it-ch es-mx es-us es-pe es-gt es-do es-pr es-hn es-ni es-pa es-sv"
-_COMMA_LANGUAGES = "de es pt it nl da tr el ro id vi hr sl sr bs ca gl eu is mk az"  # They group with a point,
-_COMMA_SPACE_LANGUAGES = "fr ru uk be pl cs sk sv no nb nn fi hu bg lt lv et kk sq af"  # and these with a space.
-# Locale to (decimal mark, grouping mark).
-_MARKS = {
-    **dict.fromkeys(f"{_POINT_LANGUAGES} {_POINT_REGIONS}".split(), (".", ",")),
-    **dict.fromkeys(_COMMA_LANGUAGES.split(), (",", ".")),
-    **dict.fromkeys(_COMMA_SPACE_LANGUAGES.split(), (",", " ")),
-}
+from stocktake.text.lexicon import by_language
+
 _HABITS = {"point": (".", ","), "comma": (",", "."), "mixed": ("", "")}
 
 # Earlier scripts win, since Japanese also uses Chinese characters, and Ukrainian the Russian letters.
 _SCRIPTS = (("ja", "[ぁ-ヿ]"), ("ko", "[가-힣]"), ("zh", "[一-鿿]"), ("uk", "[іїєґ]"), ("ru", "[а-я]"), ("el", "[α-ψ]"),
             ("th", "[ก-๛]"), ("he", "[א-ת]"), ("ar", "[ء-ي]"), ("vi", "[ơưđạ-ỹ]"))  # fmt: skip
 _CYRILLIC_AND_ARABIC = {"ru": "uk be bg sr mk kk", "uk": "be kk", "ar": "fa ur", "zh": "ja"}
-_TELLING_WORDS = {
-    "en": "the and with for yes weight height width length colour size warranty inches",
-    "de": "und mit für nein gewicht farbe höhe breite größe der das zoll",
-    "fr": "et avec pour oui poids couleur hauteur largeur taille les du pouces",
-    "es": "y sí los las tamaño ancho talla garantía pulgadas años",
-    "pt": "com não sim cor tamanho largura garantia polegadas do da em",
-    "it": "sì colore altezza larghezza della di garanzia pollici",
-    "nl": "met voor nee gewicht kleur hoogte breedte het van een",
-    "pl": "tak nie waga kolor wysokość szerokość dla gwarancja",
-    "sv": "och för nej vikt färg höjd bredd",
-    "tr": "ve için evet hayır ağırlık renk yükseklik",
-}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., '’])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 _DECIMAL_IN_MEASURE = re.compile(r"(?<![\w.,/])\d+([.,])\d{1,2} ?(?:[^\W\d]|[\"”])")
 _MIN_EVIDENCE = 3
@@ -47,8 +27,18 @@ _MIN_EVIDENCE = 3
 
 @lru_cache(maxsize=256)
 def _marks(locale: str | None) -> tuple[str, str]:
+    """The locale's decimal and grouping marks, from CLDR. Both are empty if it is unknown."""
+    from babel import Locale, localedata
+
     tag, _, habit = (locale or "").lower().replace("_", "-").partition("-x-")
-    return _HABITS.get(habit) or _MARKS.get(tag[:5]) or _MARKS.get(tag.partition("-")[0]) or ("", "")
+    language, _, region = tag.partition("-")
+    # Shops that write English keep its marks, even where CLDR gives their country's.
+    names = [f"{language}_{region.upper()}"] * (language != "en") + [language]
+    name = next((name for name in names if localedata.exists(name)), None)
+    if habit in _HABITS or not name:
+        return _HABITS.get(habit, ("", ""))
+    symbols = Locale.parse(name).number_symbols["latn"]
+    return symbols["decimal"], symbols["group"]
 
 
 def read_number(text: str, locale: str | None) -> list[tuple[float, int]]:
@@ -81,7 +71,7 @@ def guess_locale(lang_attribute: str | None, texts: Iterable[str]) -> str | None
 
 def _clean_tag(attribute: str | None) -> str | None:
     found = re.match(r"\s*([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?(?![a-z])", (attribute or "").lower())
-    if not found or found[1] not in _MARKS:
+    if not found or not any(_marks(found[1])):
         return None
     return f"{found[1]}-{found[2].upper()}" if found[2] else found[1]
 
@@ -94,7 +84,7 @@ def _language(declared: str | None, text: str) -> str | None:
     if declared and own != "en":
         return declared
     words = set(re.findall(r"\w+", text))
-    votes = Counter({language: len(words.intersection(told.split())) for language, told in _TELLING_WORDS.items()})
+    votes = Counter({language: len(words.intersection(told)) for language, told in by_language("telling").items()})
     (first, most), (_, next_most) = votes.most_common(2)
     return first if first != own and most >= _MIN_EVIDENCE and most >= 1.5 * next_most else declared
 
