@@ -78,10 +78,12 @@ def _wants_induction(job: Job, attempt: Attempt, verdict: Verdict) -> bool:
         return True
     if attempt.number >= job.site.quality.repairs:
         return False
-    if verdict.failed:
+    # A second look is cheaper, so it goes first where it may be enough and leaves a round for induction.
+    can_wait = verdict.has_doubts and attempt.number + 1 < job.site.quality.repairs
+    if verdict.failed and not (can_wait and all(check.statuses for check in verdict.failed)):
         return attempt.improved or bool(_failing(verdict, attempt))
     has_tried = any(earlier.induced for earlier in job.attempts()[1 : attempt.number + 1])
-    return verdict.slipping and not (verdict.has_doubts or has_tried)  # A second look is cheaper, so it goes first.
+    return verdict.slipping and not (can_wait or has_tried)
 
 
 def _cause(job: Job, verdict: Verdict) -> str:
