@@ -79,3 +79,17 @@ def test_a_shop_with_no_specifications_passes(shop, nights):
         product.specs = []
     assert nights.next() == 0
     assert (nights.last.status, nights.last.precision) == ("passed", None)
+
+
+def test_a_coupon_comes_and_goes_without_failing_the_run(shop, learnt, monkeypatch):
+    product = plain(shop)[0]
+    learnt.configure(overrides=[{"field": "coupon", "example": "SPRING", "page": shop.product_url(product)}])
+    with monkeypatch.context() as patch:
+        edit_pages(shop, patch, [(product, '<p class="code">', r'<p class="coupon">SPRING</p>\g<0>')])
+        assert learnt.next() == 0
+    assert learnt.next() == 0
+    assert query(learnt.home, "SELECT change, old_value, new_value FROM changes ORDER BY day") == [
+        ("custom", None, "SPRING"),
+        ("custom", "SPRING", None),
+    ]
+    assert query(learnt.home, "FROM products WHERE cardinality(custom) > 0 OR len(stale_fields) > 0") == []

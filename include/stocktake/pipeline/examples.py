@@ -59,10 +59,12 @@ def check_examples(
         record = Extractor(rules).extract(document.page)
         given = _value(record, example.field)
         holds = given is not None and _same(example.field, given, str(example.example))
-        if not holds and given is not None and _id(example) in last_values and _was_changed(example, document, record):
-            warnings.append(f"{told} is out of date: the page now gives {given}")
+        may_go = example.field not in Record.__slots__  # A custom field, such as a coupon.
+        has_held = _id(example) in last_values and (given is not None or may_go)
+        if not holds and has_held and _was_changed(example, document, record):
+            warnings.append(f"{told} is out of date: the page now gives {given or 'nothing'}")
             holds = True
-        if holds:
+        if holds and given is not None:
             values[_id(example)] = str(given)
         says = f"{told} " + ("holds" if holds else f"does not hold: the rules give {given or 'nothing'}")
         checks.append(Check(f"example_{number}", example.field, float(holds), says, least=1))

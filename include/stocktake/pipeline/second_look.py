@@ -57,8 +57,12 @@ class _Case:
 
 
 def fetch_doubted(job: Job, verification: Verification, rulings: Rulings) -> str:
-    """Ask for the doubted pages again, once in a run, and say in words what was done."""
-    wanted = {*_examples(verification), *verification.to_fetch} - rulings.fetched
+    """Ask for the doubted pages again, each once in a run, and say in words what was done."""
+    doubted = [
+        product for product in (*_examples(verification), *verification.to_fetch) if product not in rulings.fetched
+    ]
+    budget = min(filter(None, (job.limit, job.site.crawl.max_pages)), default=None)
+    wanted = set(list(dict.fromkeys(doubted))[:budget])
     if not (wanted and can_fetch(job, last_normal(job))):
         return ""
     fetch_again(job, sorted(wanted))

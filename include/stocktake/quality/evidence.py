@@ -158,7 +158,9 @@ def _showing(tree: Tree, heading: Node, price: Decimal) -> Node | None:
     """The element nearest to the heading that shows this amount."""
     digits = str(int(price))[-3:]
     for panel in _ancestors(tree, heading):
-        for node in tree.select(panel, f".//*[not(self::script or self::style or self::option)][text()[contains(., '{digits}')]]"):
+        for node in tree.select(
+            panel, f".//*[not(self::script or self::style or self::option)][text()[contains(., '{digits}')]]"
+        ):
             if any(amount.value == price for amount in find_amounts(tree.text(node)[:MAX_STATEMENT])):
                 return node
     return None

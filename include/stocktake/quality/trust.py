@@ -61,8 +61,8 @@ def learn_trust(rows: Iterable[Row], earlier: Iterable[Trust]) -> dict[tuple[str
     learnt = {key: _trust(*key, tally) for key, tally in sorted(tallies.items())}
     for before in earlier:
         if (now := learnt.get((before.witness, before.field))) and before.standing == "believed":
-            is_dead = before.varies and not now.varies and now.compared >= _FEWEST and now.agreed < now.compared
-            if not is_dead and now.standing != "explained" and before.agreed >= _needed(now.witness) * before.compared:
+            is_placeholder = now.standing == "explained" and not now.varies
+            if not is_placeholder and before.agreed >= _needed(now.witness) * before.compared:
                 now.standing, now.varies = "believed", now.varies or before.varies
     return learnt
 

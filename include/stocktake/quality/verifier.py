@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from stocktake.catalog.marks import Doubt, Mark
 from stocktake.quality.checks import DEPENDENT_FIELDS
 from stocktake.quality.rows import CARD, FEED, VARIANTS, Row
@@ -168,19 +170,22 @@ class Verifier:
     def _check_identity(self, row: Row, finding: Finding) -> None:
         """Another name and other codes at a known address are another product's, unless its card has changed too."""
         now, before = row.now, row.before
-        if not (before and now.name and before.name) or same_value("name", now.name, before.name):
+        if not (before and now.name and before.name) or now.name == before.name or now.digest == before.digest:
             return
         codes = [(getattr(now, code), getattr(before, code)) for code in ("sku", "gtin")]
         is_recoded = any(new and old and new != old for new, old in codes)
         has_its_code = any(new and new == old for new, old in codes)
-        is_listed_as_before = same_value("name", row.evidence.said.get(CARD, {}).get("name"), before.name)
-        is_sudden = is_recoded and before.seen and not finding.supported["name"] & OFF_PAGE
-        is_another = is_sudden or (is_listed_as_before and not has_its_code)
-        if is_another and now.digest != before.digest and not self.accepts_changes:
+        said = row.evidence.said
+        if listed := next((said[witness].get("name") for witness in (CARD, FEED) if witness in said), None):
+            is_listed_as_before = fuzz.ratio(listed, before.name) > fuzz.ratio(listed, now.name)
+            is_another = is_listed_as_before and (is_recoded or not same_value("name", now.name, before.name))
+        else:
+            is_another = is_recoded and before.seen  # For one night.
+        if is_another and not (has_its_code or self.accepts_changes):
             self._fail(row, finding, f"that of {now.name}", YESTERDAY, before.name)
 
     def _check_states(self, row: Row, finding: Finding) -> None:
-        before, mark = row.before, finding.mark
+        mark = finding.mark
         for name, state in row.evidence.states.items():
             priced = "price" if name == "regular_price" else name
             if state in self.known.get(name, ()) or priced in self.overridden or name in self.overridden:
@@ -189,7 +194,7 @@ class Verifier:
             if is_supported and (priced != "price" or row.evidence.is_plain):
                 finding.sound.add(name)
                 continue
-            if before and self.is_same_reader and before.digest == row.now.digest and name not in before.stale_fields:
+            if self._is_as_published(row, name):
                 continue
             ruling = self._ask(finding, Question(name, TEMPLATE, state))
             if ruling:
@@ -197,6 +202,12 @@ class Verifier:
             elif ruling is False or not (self.is_first_night or (is_supported and name == "price")):
                 mark.stale_fields.append("price" if name == "currency" else name)
                 mark.doubts.append(Doubt(name, _text(getattr(row.now, name)), TEMPLATE, state))
+
+    def _is_as_published(self, row: Row, name: str) -> bool:
+        """The same page gave the same value on a night that was verified."""
+        if self.is_first_night or not (before := row.before) or name in before.stale_fields:
+            return False
+        return before.digest == row.now.digest and getattr(before, name) == getattr(row.now, name)
 
     def _check_yesterday(self, row: Row, finding: Finding) -> None:
         """A value that went missing or jumped. Yesterday objects for one night, unless a second look bears it out."""
