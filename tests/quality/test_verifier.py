@@ -154,3 +154,15 @@ def test_only_a_catalog_known_to_be_incomplete_is_unknown():
     [check] = completeness_checks({"complete": False, "estimated_share": 0.5, "evidence": "It counts 80."})
     judge([check], {})
     assert check.outcome == "unknown" and "50%" in check.says and "It counts 80" in check.says
+
+
+def test_a_button_stays_believed_when_new_wording_is_misread_or_unread():
+    def night(read):
+        stock = ["InStock"] * 15 + ["OutOfStock"] * 5
+        return [row(n, {"button": {"availability": said}}, availability=read(said)) for n, said in enumerate(stock)]
+
+    earlier = learn_trust(night(lambda said: said), ()).values()
+    assert learn_trust(night(lambda _: "InStock"), ())["button", "availability"].standing == "explained"
+    for read in (lambda _: "InStock", lambda _: None):
+        trust = learn_trust(night(read), earlier)["button", "availability"]
+        assert (trust.standing, trust.varies) == ("believed", True)

@@ -143,9 +143,10 @@ class Look:
                 self._is_sure("availability") or votes or same_value("availability", judged, row.now.availability)
             )
             return judged if is_plain else Open.UNSURE
-        if not votes:
-            return None if row.now.availability is None else Open.UNSURE
         wording = row.evidence.states["availability"].rpartition(" as ")[0]
+        if not votes:  # A line that cannot be understood is no reason to forget what it said yesterday.
+            is_unread = wording != repr("") and row.before and row.before.availability
+            return Open.UNSURE if row.now.availability or is_unread else None
         is_known = any(state.rpartition(" as ")[0] == wording for state in self._verifier.known.get("availability", ()))
         if judged and is_known and votes.keys() <= OFF_PAGE:
             return judged

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import Any, Literal
 
@@ -54,15 +54,20 @@ class _Tally:
 def learn_trust(rows: Iterable[Row], earlier: Iterable[Trust]) -> dict[tuple[str, str], Trust]:
     """From a bounded sample of rows. A witness that was believed stays so: it may be the rules that went wrong."""
     tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
+    speaking: set[str] = set()
     for row in rows:
+        speaking.update(row.evidence.said)
         for name in WITNESSED_FIELDS:
             for witness, said, relation in testimonies(row, name):
                 _count(tallies[witness, name], name, getattr(row.now, name), said, relation)
     learnt = {key: _trust(*key, tally) for key, tally in sorted(tallies.items())}
     for before in earlier:
-        if (now := learnt.get((before.witness, before.field))) and before.standing == "believed":
-            is_placeholder = now.standing == "explained" and not now.varies
-            if not is_placeholder and before.agreed >= _needed(now.witness) * before.compared:
+        if before.standing == "believed" and before.agreed >= _needed(before.witness) * before.compared:
+            # It has nothing to be compared with when the rules find no value, or have fallen back on the witness.
+            if before.witness in speaking:
+                learnt.setdefault((before.witness, before.field), replace(before))
+            now = learnt.get((before.witness, before.field))
+            if now and not (now.standing == "explained" and not now.varies):
                 now.standing, now.varies = "believed", now.varies or before.varies
     return learnt
 
