@@ -11,7 +11,8 @@ _FROM_FEED = Provenance("feed", 0.95)
 
 def fill_from_feed(record: Record, entry: Statement, closed: frozenset[str] = frozenset()) -> None:
     """The page comes first: no value of its own is replaced. `closed` fields are those that the user has excluded."""
-    values = {"name": entry.name, "brand": entry.brand, "gtin": entry.gtin, "breadcrumbs": entry.categories}
+    values: dict[str, object] = {"name": entry.name, "brand": entry.brand, "gtin": entry.gtin}
+    values["breadcrumbs"] = entry.categories
     values |= {"availability": entry.availability} | ({} if record.variants else {"sku": entry.sku})
     prices = {entry.price, *(variant.price for variant in entry.variants)}
     currency = entry.currency or record.currency

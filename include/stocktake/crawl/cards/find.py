@@ -46,7 +46,7 @@ def find_cards(document: Document, product_at: Callable[[str], int | None]) -> I
     links: list[tuple[HtmlElement, int]] = []
     owners: dict[HtmlElement, int | None] = {}  # None: it holds links to several products.
     for link in islice(document.root.iterfind(".//a[@href]"), _MOST_LINKS):
-        url = document.absolute(link.get("href"))
+        url = document.absolute(link.get("href", ""))
         if url and (product := product_at(url)) is not None:
             links.append((link, product))
             for element in (link, *link.iterancestors()):
