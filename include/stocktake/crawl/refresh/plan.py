@@ -19,6 +19,7 @@ _LARGE_SHOP = 1000
 _DISTRUST_DAYS = 7  # After a failed audit.
 _AUDIT = (3, 50, 20)  # At least so many pages, then one in so many, up to so many.
 _WHOLE_SHOP = 0.9
+_MOST_OPENED_ANYWAY = 0.1  # One night's sale says little of the nights to come.
 _ROUTES = {"feed": "feed", "card": "listing"}
 
 
@@ -92,11 +93,18 @@ def take_turns(draft: DayDraft, strategy: Strategy) -> None:
     nights_left = Counter[int]()
     for opened_on, count in table.counts("opened_on", waiting):
         nights_left[min(max(opened_on + period - today, 0), period) + 1] += count
+    opened_anyway = table.count("reason NOT NULL") / max(table.count("digest NOT NULL"), 1)
+    table.choose("turn", waiting, _even_pace(nights_left, opened_anyway), today, oldest_first=True)
+
+
+def _even_pace(nights_left: Mapping[int, int], opened_anyway: float) -> int:
+    """Pages a night that meet every deadline, if each night opens about that share of them for other reasons."""
+    remaining = 1 - min(opened_anyway, _MOST_OPENED_ANYWAY)
     due = pace = 0
     for nights in sorted(nights_left):
         due += nights_left[nights]
-        pace = max(pace, due // nights)
-    table.choose("turn", waiting, pace, today, oldest_first=True)
+        pace = max(pace, int(due / sum(remaining**-night for night in range(nights))))
+    return pace
 
 
 def _has_changed(listed_as: list[str], said: dict[str, Statement], terms: Terms | None, strategy: Strategy) -> bool:
