@@ -19,14 +19,15 @@ COLUMNS = ("trials", "lost over 5%", "estimated", "known incomplete", "cannot te
 
 
 def removable(mirror):
-    """The files of sitemaps, and of pages that are no products and link to one, apart from the homepage."""
+    """Of the last crawl, the files of sitemaps, and of pages that are no products and link to one."""
     kept = {*mirror.products, *map(mirror.file_at, (HOME, HOME + "index.htm"))}
+    summaries = ((url, mirror.reader.summaries.get(url)) for url in mirror.answered)
     listings = {
         mirror.file_at(url)
-        for url, summary in mirror.reader.summaries.items()
-        if any(mirror.file_at(link) in mirror.products for link in summary.links if link.startswith(HOME))
+        for url, summary in summaries
+        if summary and any(mirror.file_at(link) in mirror.products for link in summary.links if link.startswith(HOME))
     }
-    sitemaps = {mirror.file_at(url) for url in mirror.requests if ".xml" in url}
+    sitemaps = {mirror.file_at(url) for url in mirror.answered if ".xml" in url}
     return sorted((listings | sitemaps) - kept - {None})
 
 

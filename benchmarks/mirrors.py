@@ -45,7 +45,7 @@ class Mirror:
                 tar.extractall(work, filter="data")
         self.reader = CachedReader(Path(work) / f"{self.name}.pickle")
         self.removed = set()  # Files that answer 404.
-        self.requests = []
+        self.requests, self.answered = [], []  # The URLs of the last crawl, before and after redirects.
         self._files = {f"/{path.relative_to(self.folder)}" for path in self.folder.rglob("*") if path.is_file()}
         self._scope, self._robots = Scope(HOME, Crawl()), Robots(self._reply(HOME + "robots.txt"))
         self._allowed = {}
@@ -56,7 +56,7 @@ class Mirror:
         self.reachable = {row["path"] for row in gold if row.get("reachable", True)}
 
     def discover(self, memory=None, policy=None, **settings):
-        self.requests = []
+        self.requests, self.answered = [], []
         source, crawl = Source(homepage=HOME), Crawl(**settings)
         return asyncio.run(discover(self, source, crawl, memory=memory, policy=policy, reader=self.reader))
 
@@ -73,7 +73,9 @@ class Mirror:
 
     async def get(self, url, **_):
         self.requests.append(url)
-        return self._reply(url) if self.allows(url) else Reply(url, url, outcome="disallowed", error="disallowed")
+        reply = self._reply(url) if self.allows(url) else Reply(url, url, outcome="disallowed", error="disallowed")
+        self.answered.append(reply.url)
+        return reply
 
     async def sitemaps(self):
         return self._robots.sitemaps

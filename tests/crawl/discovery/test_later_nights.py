@@ -44,6 +44,22 @@ def test_three_nights_give_the_same_products(shape):
         assert len(opened(shop)) == 24 if shop.unlisted else len(opened(shop)) <= 9
 
 
+def test_a_token_that_differs_in_every_link_is_dropped():
+    class Stamping(Shop):
+        def _link(self, path, label, extra=""):
+            return super()._link(path, label, f"v={self._random.getrandbits(64):016x}1")
+
+    shop = Stamping(size=24, categories=4)
+    found = after(shop, shop.discover())
+    assert [product.url for product in found.products] == sorted(map(shop.url, shop.items))
+    assert sum("v=" in url for url in shop.requests) == 1
+
+
+def test_long_ids_in_the_menu_are_kept():
+    shop = Shop(size=12, category="/{slug}?id=5f3a9c0d1e2b4{id}")
+    assert shop.found(shop.discover()) == shop.expected()
+
+
 def test_listings_are_walked_even_beside_a_sitemap():
     shop = Shop(size=60, per_page=5, facets="query", sitemap=lambda s: {"/map.xml": urlset(map(s.url, s.items))})
     second = after(shop, shop.discover())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -11,14 +12,15 @@ from typing import TYPE_CHECKING
 from stocktake.annotate.pagetype.classify import is_side_page
 from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.frontier import Entry, Frontier, Pagination, Visit
-from stocktake.crawl.discovery.links import Link, Position
+from stocktake.crawl.discovery.links import Link, Position, find_links
 from stocktake.crawl.discovery.page_summary import PageReader, PageSummary
 from stocktake.crawl.discovery.paging import Paging, page_number, with_page
 from stocktake.crawl.http.reply import Reply
-from stocktake.crawl.urls.identifiers import session_parameters
+from stocktake.crawl.urls.identifiers import changing_stamps, session_parameters, stamped_links
 from stocktake.crawl.urls.languages import is_switch
 from stocktake.crawl.urls.normal import is_file, name_of, normalise, page_key, route_of, split_url
 from stocktake.errors import PageError
+from stocktake.html.document import Document
 
 if TYPE_CHECKING:
     from stocktake.crawl.browser import LiveBrowser
@@ -81,6 +83,19 @@ class Crawler:
             except PageError as error:
                 visit.error = str(error)
         return visit
+
+    async def learn_stamps(self, homepage: Reply) -> None:
+        """Some shops give each link a token of its own. One more page shows whether the menu's tokens change."""
+        with contextlib.suppress(PageError):  # Reported when the page is recorded.
+            menu = self._menu_of(homepage)
+            probe = next((link for found in stamped_links(menu).values() for link in found.values()), None)
+            if probe and (reply := await self._budget.get(probe)).outcome == "ok":
+                self._inert |= changing_stamps(menu, self._menu_of(reply))
+                self._admitted.clear()
+
+    def _menu_of(self, reply: Reply) -> list[str]:
+        links = find_links(Document(reply.page())).items()
+        return [url for link, found in links if found.position == Position.MENU and (url := self.admit(link))]
 
     def admit(self, link: str) -> str | None:
         """The link in its normal form, if it is a page that we may fetch."""

@@ -58,6 +58,7 @@ class Search:
         if reply.outcome != "ok":
             cause = "the shop turned us away" if reply.outcome == "blocked" else "the homepage cannot be read"
             raise StocktakeError(f"{cause}: {reply.url}: {reply.error or reply.outcome}")
+        await self.crawler.learn_stamps(reply)
         home = await self.crawler.record(self.frontier.add(url, Position.START), reply)
         self._scope = ShopScope(url)
         translations = home.facts.translations if home.facts else ()

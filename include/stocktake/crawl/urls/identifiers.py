@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import unquote
@@ -15,6 +15,7 @@ from stocktake.crawl.urls.shapes import NUMBER, shapes_of, split_extension
 _TOKEN = re.compile(r"(?=.*\d)[\w%,.+-]{12,}")
 _GLUED = re.compile("[a-z]+" + re.escape(NUMBER))  # In the expression of a shape.
 _SESSION_SHARE = 0.8
+_FEWEST_STAMPED = 3
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LONGEST_ID = 120
 
@@ -81,9 +82,31 @@ def session_parameters(links: Collection[str]) -> set[str]:
     """Parameters with which a page stamps nearly all its links, giving each the same long token."""
     parts = [split_url(link) for link in links]
     counts = Counter(pair for link in parts for pair in link.query)
-    enough = max(3, _SESSION_SHARE * len(links))
+    enough = max(_FEWEST_STAMPED, _SESSION_SHARE * len(links))
     return {
         name_of(pair) for pair, count in counts.items() if count >= enough and _TOKEN.fullmatch(pair.partition("=")[2])
+    }
+
+
+def stamped_links(links: Iterable[str]) -> dict[str, dict[str, str]]:
+    """For each parameter that holds a long token on several links: those links, by their form without it."""
+    stamped: dict[str, dict[str, str]] = defaultdict(dict)
+    for link in links:
+        parts = split_url(link)
+        for name, _, value in (pair.partition("=") for pair in parts.query):
+            if _TOKEN.fullmatch(value):
+                stamped[name][parts.without({name}).url] = link
+    return {name: found for name, found in stamped.items() if len(found) >= _FEWEST_STAMPED}
+
+
+def changing_stamps(links: Iterable[str], others: Iterable[str]) -> set[str]:
+    """Parameters whose token is different in every link that two pages have in common."""
+    first, second = stamped_links(links), stamped_links(others)
+    common = {name: first[name].keys() & second[name].keys() for name in first.keys() & second.keys()}
+    return {
+        name
+        for name, bare in common.items()
+        if len(bare) >= _FEWEST_STAMPED and all(first[name][url] != second[name][url] for url in bare)
     }
 
 
