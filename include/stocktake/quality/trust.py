@@ -54,10 +54,12 @@ class _Tally:
 def learn_trust(rows: Iterable[Row], earlier: Iterable[Trust]) -> dict[tuple[str, str], Trust]:
     """From a bounded sample of rows. A witness that was believed stays so: it may be the rules that went wrong."""
     tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
-    speaking: set[str] = set()
-    for row in rows:
-        speaking.update(row.evidence.said)
-        for name in WITNESSED_FIELDS:
+    rows = list(rows)
+    speaking = {witness for row in rows for witness in row.evidence.said}
+    for name in WITNESSED_FIELDS:
+        # A few rows that have been held since yesterday are more likely misread than the witness is wrong.
+        sound = [row for row in rows if not (row.before and name in row.before.stale_fields)]
+        for row in sound if len(sound) >= _MOST * len(rows) else rows:
             for witness, said, relation in testimonies(row, name):
                 _count(tallies[witness, name], name, getattr(row.now, name), said, relation)
     learnt = {key: _trust(*key, tally) for key, tally in sorted(tallies.items())}
