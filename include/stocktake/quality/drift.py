@@ -24,7 +24,7 @@ _NOT_CHECKED_FOR_LOSS = {"regular_price", "specs"}
 def drift_checks(
     now: Profile, normal: Profile, limits: Quality, dropped: Mapping[str, int], confirmed_prices: float
 ) -> Iterator[Check]:
-    """`dropped` counts, by field, the products on which a second look bore out that the shop removed it."""
+    """`dropped` counts, by field, the products that are held one by one, or have really lost it."""
     gone = normal.products - now.products
     says = f"the product count fell from {normal.products} to {now.products}"
     yield _drift("product_drop", None, _share(gone, normal.products, limits), says, limits.max_product_drop)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -30,7 +31,8 @@ def assess(
     lost: dict[str, list[str]] = {}
     if normal:
         confirmed = verification.shares().get("price", {}).get("confirmed", 0)
-        drifts = drift_checks(now, normal, limits, verification.lost, confirmed)
+        held = Counter({name: counts.get("held", 0) for name, counts in verification.counts.items()})
+        drifts = drift_checks(now, normal, limits, held + Counter(verification.lost), confirmed)
         checks += [check for check in drifts if check.value and check.field not in excluded]
         watched = set(FIELDS) - excluded - verification.lost.keys()
         lost = {name: products for name, products in lost_products(now, normal).items() if name in watched}

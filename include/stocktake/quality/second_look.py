@@ -14,7 +14,7 @@ from stocktake.html.document import Document
 from stocktake.quality.evidence import BUTTON, PAGE
 from stocktake.quality.rows import Row
 from stocktake.quality.verifier import JUMP, Verifier
-from stocktake.quality.witnesses import OFF_PAGE, among, route_of, same_value
+from stocktake.quality.witnesses import BUTTONS, OFF_PAGE, among, route_of, same_value
 from stocktake.record import Record
 from stocktake.text.availability import UNAVAILABLE
 
@@ -144,9 +144,8 @@ class Look:
             )
             return judged if is_plain else Open.UNSURE
         wording = row.evidence.states["availability"].rpartition(" as ")[0]
-        if not votes:  # A line that cannot be understood is no reason to forget what it said yesterday.
-            is_unread = wording != repr("") and row.before and row.before.availability
-            return Open.UNSURE if row.now.availability or is_unread else None
+        if not votes:
+            return self._unread_stock(has_line=wording != repr(""))
         is_known = any(state.rpartition(" as ")[0] == wording for state in self._verifier.known.get("availability", ()))
         if judged and is_known and votes.keys() <= OFF_PAGE:
             return judged
@@ -154,6 +153,15 @@ class Look:
         if len({vote in UNAVAILABLE for vote in votes.values()}) == 1 and (not judged or (may_teach and not is_known)):
             return str(next(iter(votes.values())))
         return Open.CONTESTED
+
+    def _unread_stock(self, has_line: bool) -> str | Open | None:
+        """A line that cannot be understood is no reason to forget what it said yesterday."""
+        row = self.row
+        old = row.before.availability if row.before else None
+        cannot_be_bought = any(row.evidence.said.get(who, {}).get("availability") in UNAVAILABLE for who in BUTTONS)
+        if cannot_be_bought and (old in UNAVAILABLE or (old and self._judged.price is None and has_line)):
+            return old if old in UNAVAILABLE else "OutOfStock"
+        return Open.UNSURE if row.now.availability or (has_line and old) else None
 
     def _text(self, name: str) -> Any:
         """Yesterday's name or code holds while the page still shows it, unless the annotation is with the rules."""
