@@ -117,7 +117,8 @@ def estimate_field(name: str, sample: Sequence[AnnotatedPage], records: Sequence
 
 def _is_stated(name: str, given: Any, page: AnnotatedPage) -> bool:
     stated = (value for field_name, value in page.stated if field_name == name)
-    return any(same_value(name, given, value[0] if name == "price" else value) for value in stated)
+    is_net = name == "price" and given == page.judged.net_price
+    return not is_net and any(same_value(name, given, value[0] if name == "price" else value) for value in stated)
 
 
 def has_value(value: Any) -> bool:

@@ -49,7 +49,7 @@ class Look:
 
     def _price(self) -> Decimal | Open | None:
         judged, votes = self._judged, self._price_votes()
-        if judged.price in votes:
+        if judged.price in votes or (judged.price and judged.net_price in votes):  # Much markup leaves the tax out.
             return judged.price
         if judged.regular_price in votes and self._is_sure("regular_price", _SURELY_FORMER):
             is_behind = self._standing_against("price") == {"believed"}  # It has yet to hear of the sale.
@@ -97,7 +97,7 @@ class Look:
             if self._standing(witness, "price") == "believed" and said.get("currency") in {None, judged.currency}
             for price in said.get("price", ())
         ]
-        return bool(stated) and not among(judged.price and float(judged.price), stated)
+        return bool(stated) and not any(among(float(own), stated) for own in (judged.price, judged.net_price) if own)
 
     def _regular_price(self) -> Decimal | Open | None:
         price, judged = self._price(), self._judged

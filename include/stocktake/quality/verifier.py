@@ -102,8 +102,9 @@ class Verifier:
         now, before, mark = row.now, row.before, finding.mark
         is_changed = before is not None and now.digest != before.digest
         # A new template may be beyond the classifier, while the rules still find the same product in it.
-        is_as_before = before and is_changed and now.price and same_value("name", now.name, before.name)
-        mark.is_product = row.page_type == "product" or bool(is_as_before)
+        has_offer = now.price or now.availability in UNAVAILABLE
+        is_as_before = bool(before and has_offer and same_value("name", now.name, before.name))
+        mark.is_product = row.page_type == "product" or (is_as_before and (is_changed or not self.is_first_night))
         if not mark.is_product:
             if before and is_changed and not self.accepts_changes:
                 return self._fail(row, finding, "no product's", YESTERDAY, before.name)
