@@ -1,12 +1,11 @@
 """Specification induction on the real sites.
 
-    python -m benchmarks.specs [cost] [accuracy] [peers] [edits] [parts] [--only SITE ...] [--rules FOLDER]
+    python -m benchmarks.specs [cost] [accuracy] [peers] [edits] [--only SITE ...] [--rules FOLDER]
 
 cost      seconds and peak memory of `stocktake induce`, browser included
 accuracy  precision and recall with and without a knowledge base
 peers     the same for a table parser and autoscraper
 edits     the recall that rules keep when the pages are edited harmlessly
-parts     what is lost without each source of evidence
 """
 
 from __future__ import annotations
@@ -16,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,14 +28,9 @@ from bs4 import Tag
 
 from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
 from benchmarks.spec_scores import Pairs, Tally, pairs_of, tally
-from stocktake.annotate.specs.runs import SpecPage
-from stocktake.annotate.specs.study import Study
-from stocktake.browser.render import Renderer
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
 from stocktake.html.tree import text_of
-from stocktake.induce.sampling import Sampler
-from stocktake.progress import LOGGED
 from stocktake.rules.model import RuleSet
 from tests.induce.spec_edits import HARMLESS, edited
 
@@ -46,18 +39,6 @@ Reader = Callable[[Document], Pairs]
 SOME_PAGES = 6  # Of each site, for autoscraper and for each edit: both are slow.
 EDIT_SEEDS = (0, 1)
 _PLACES = 8
-ABLATIONS = {
-    "Everything": (),
-    "Without structure": ("structure",),
-    "Without headings, ids and classes": ("headings",),
-    "Without the kinds of name": ("names",),
-    "Without repetition": ("repetition",),
-    "Without known values": ("knowledge",),
-    "Without the vote and alignment": ("vote", "alignment"),
-    "Without any word list": ("headings", "names"),
-    "Without any word list or knowledge base": ("headings", "names", "knowledge", "vote", "alignment"),
-    "Only known values, the vote and alignment": ("structure", "headings", "names", "repetition"),
-}
 
 
 def by_rules(rules: RuleSet) -> Reader:
@@ -169,25 +150,6 @@ def edits(sites: list[RealSite], kept_in: Path) -> None:
     line("All", *(f"{count / max(1, before):.3f}" for count in after.values()))
 
 
-def parts(sites: list[RealSite], _: Path) -> None:
-    tallies: dict[str, list[Tally]] = defaultdict(list)
-    with Renderer() as renderer:
-        for site in sites:
-            sampler = Sampler(site.pages, LOGGED)
-            sampler.fill(site.knowledge, ())
-            for sampled in sampler.to_render():
-                renderer.render(sampled.document, site.pages.stylesheet)
-            pages = [SpecPage(each.document, each.product, each.template) for each in sampler.products]
-            gold = {row["id"]: row for row in site.gold}
-            for title, without in ABLATIONS.items():
-                study = Study(pages, site.knowledge, without)
-                found = ((gold[page.document.page.source], pairs_of(study.specs_on(page))) for page in pages)
-                tallies[title].append(tally(found))
-    table(["Evidence", "Precision / recall", "Sites under 0.90 F1"])
-    for title, found in tallies.items():
-        line(title, sum(found, Tally()), sum(site.f1 < 0.9 for site in found))
-
-
 def cost(sites: list[RealSite], kept_in: Path) -> None:
     table(["Site", "Pages", "Seconds", "CPU seconds", "Peak MB"])
     for site in sites:
@@ -230,7 +192,7 @@ def watch(arguments: list[object]) -> tuple[float, float, int]:
 
 
 def main() -> None:
-    known = {part.__name__: part for part in (cost, accuracy, peers, edits, parts)}
+    known = {part.__name__: part for part in (cost, accuracy, peers, edits)}
     parser = site_arguments(__doc__)
     parser.add_argument("part", nargs="*", help="all of them, unless some are named")
     options = parser.parse_args()

@@ -9,6 +9,8 @@ from stocktake.induce.site import induce_rules
 from stocktake.record import Record
 from stocktake.rules.model import RuleSet
 
+HARDER = DATA.parent / "harder/sites"
+
 
 @dataclass
 class Induced:
@@ -25,11 +27,11 @@ class Induced:
 @pytest.fixture(
     scope="session",
     params=[
-        pytest.param(name, marks=[pytest.mark.shared, pytest.mark.xdist_group(f"site-{name}")])
-        for name in sorted(gold.parent.name for gold in DATA.glob("*/gold.jsonl"))
+        pytest.param(site, id=site.name, marks=[pytest.mark.shared, pytest.mark.xdist_group(f"site-{site.name}")])
+        for site in sorted(gold.parent for data in (DATA, HARDER) for gold in data.glob("*/gold.jsonl"))
     ],
 )
 def induced(request, renderer):
     """Each real site in turn, with the rules induced from its pages and knowledge base. A site stays on one worker."""
-    site = RealSite(DATA / request.param)
+    site = RealSite(request.param)
     return Induced(site, induce_rules(site.pages, site.knowledge, renderer=renderer))

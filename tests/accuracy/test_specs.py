@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from benchmarks.spec_scores import pairs_of, tally, text_key
-from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
 from stocktake.html.page import Page, PageList
@@ -26,7 +26,7 @@ def spec_reader(pages, knowledge=None):
     """From specification rules alone, learnt with no browser."""
     sampler = Sampler(PageList(pages), LOGGED)
     sampler.fill(knowledge, ())
-    studied = [SpecPage(each.document, each.product, each.template) for each in sampler.products]
+    studied = [SpecPage(each.document, each.product) for each in sampler.products]
     extractor = Extractor(RuleSet(tuple(induce_spec_rules(studied, knowledge).rules)))
     return lambda page: pairs_of(extractor.extract(page).specs)
 

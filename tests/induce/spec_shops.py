@@ -1,9 +1,11 @@
 """Small invented shops: the same products in the markup of many shop platforms, among look-alike blocks."""
 
+import json
 import random
 from dataclasses import dataclass
+from html import escape
 
-from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.extract.product import Extractor
 from stocktake.html.document import Document
 from stocktake.induce.spec_rules import induce_spec_rules
@@ -319,6 +321,65 @@ LAYOUTS = {
 }
 WITH_SECTIONS = ("opencart", "vtex", "row-spans", "heading-rows", "nested-sections", "several-blocks",
                  "accordion-groups", "list-with-headings", "paragraphs")  # fmt: skip
+
+
+# No layout reader knows these: only where the browser draws the words makes them pairs.
+STRANGE = {
+    "absolute-columns": lambda p: (
+        '<div id="x" style="position:relative;height:300px">'
+        + each('<div class="a" style="position:absolute;left:0;top:calc({i}*30px)">{n}</div>', p.pairs)
+        + each('<div class="b" style="position:absolute;left:300px;top:calc({i}*30px)">{v}</div>', p.pairs)
+        + "</div>"
+    ),
+    "value-first": lambda p: (
+        '<div id="x">'
+        + each('<div><div style="float:right;width:70%">{v}</div><div>{n}</div></div>', p.pairs)
+        + "</div>"
+    ),
+    "a-remark-between": lambda p: (
+        '<div id="x">'
+        + each(
+            '<div style="display:flex"><p style="width:9em">{n}</p><p style="order:2">as tested</p><p>{v}</p></div>',
+            p.pairs,
+        )
+        + "</div>"
+    ),
+}
+
+
+def entries(pairs, name="name", value="value"):
+    return [{name: n, value: v} for n, v in pairs]
+
+
+def next_data(content):
+    return (
+        f'<script id="__NEXT_DATA__" type="application/json">{json.dumps({"props": {"pageProps": content}})}</script>'
+    )
+
+
+EMBEDDED = {
+    "json-ld": lambda p: '<script type="application/ld+json">'
+    + json.dumps({"@type": "Product", "additionalProperty": entries(p.pairs)})
+    + "</script>",
+    "groups": lambda p: next_data({
+        "product": {"specifications": [{"title": s, "items": entries(rows, "label")} for s, rows in p.groups.items()]},
+        "related": [{"specifications": entries(product(p.number + 9).pairs)}],
+        "options": [{"name": "Strap", "values": ["Short", "Long"]}],
+    }),
+    "map": lambda p: next_data({"products": {f"id{1000 + p.number}": {"attributes": dict(p.pairs)}}}),
+    "assigned": lambda p: "<script>var a = 1; window.__STATE__ = "
+    + json.dumps({"item": {"properties": [{"name": n, "values": [{"id": 1, "name": v}]} for n, v in p.pairs]}})
+    + "; start();</script>",
+    "attribute": lambda p: f'<div data-page="{escape(json.dumps({"specs": [list(pair) for pair in p.pairs]}))}"></div>',
+}  # fmt: skip
+
+
+def awkward(number):
+    """With sections of one and two pairs."""
+    p = product(number)
+    p.groups["Service"] = [("Warranty", f"{number % 3 + 1} years")]
+    p.groups["Origin"] = [("Made in", ("Peru", "Laos")[number % 2]), ("Workshop", f"No. {number}")]
+    return p
 
 
 def look_alikes(p):

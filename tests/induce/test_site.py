@@ -126,6 +126,29 @@ def test_nothing_to_learn_from_names_the_cause(pages, cause):
         induce_rules(PageList(pages), renderer=NO_BROWSER)
 
 
+@pytest.mark.parametrize(
+    ("offer", "expected"),
+    [
+        ('<shop-offer></shop-offer><script src="/a.js"></script>', True),
+        ('<p class="price">Loading…</p><script src="/a.js"></script>', True),
+        ('<p class="price">$0.00</p><script src="/a.js"></script>', True),
+        ('<div id="slot"></div><script>draw("slot")</script>', True),
+        ('<p class="price">Ask us</p><script src="/a.js"></script>', False),
+        ('<p class="price"></p>', False),
+        ('<p class="price">$12.50</p><shop-chat></shop-chat><script src="/a.js"></script>', False),
+    ],
+)
+def test_a_price_that_scripts_draw_needs_rendering_though_the_pairs_are_there(offer, expected):
+    text = "<p>A lantern for every trip, with a steel frame and a grip that suits wet hands. </p>" * 4
+    pages = [
+        Page.from_html(f"<h1>{p.name}</h1>{offer}<button>Add to cart</button>{text}{LAYOUTS['magento'](p)}")
+        for p in map(product, range(4))
+    ]
+    rules = induce_rules(PageList(pages), renderer=NO_BROWSER)
+    assert rules.of("specs")
+    assert rules.needs_rendering == expected
+
+
 def test_a_huge_set_is_only_sampled():
     pages = Endless()
     rules = induce_rules(pages, renderer=NO_BROWSER)

@@ -4,7 +4,7 @@ from stocktake.annotate.pairs import annotate_specs
 from stocktake.extract.specs import block_rule
 from stocktake.rules.model import xpath
 from tests.induce.spec_retailers import RETAILERS
-from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, document, each, extract, learn, pairs_of, product
+from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, awkward, document, each, extract, learn, pairs_of, product
 
 SEEN, UNSEEN = [product(n) for n in range(8)], [product(n) for n in range(20, 28)]
 
@@ -33,14 +33,6 @@ def test_a_persons_block_rule_reads_any_layout(layout):
     block = LAYOUTS[layout](p).split('<section class="mt-8"><h2 class="text-lg font-bold">Delivery')[0]
     page = document(p, f'<div id="mine">{block}</div>')
     assert pairs_of(extract([block_rule((xpath("//div[@id='mine']"),))], page)) == p.pairs
-
-
-def awkward(number):
-    """With sections of one and two pairs."""
-    p = product(number)
-    p.groups["Service"] = [("Warranty", f"{number % 3 + 1} years")]
-    p.groups["Origin"] = [("Made in", ("Peru", "Laos")[number % 2]), ("Workshop", f"No. {number}")]
-    return p
 
 
 @pytest.mark.parametrize("layout", [*RETAILERS, *WITH_SECTIONS])

@@ -7,35 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stocktake.annotate.specs.blocks import coverage_weight, entropy, feature_coverage, nanson, variability, words_of
-from stocktake.annotate.specs.runs import SpecPage
-from stocktake.annotate.specs.study import Study
+from stocktake.annotate.specs.annotator import SpecAnnotator
+from stocktake.annotate.specs.blocks import SpecPage
+from stocktake.annotate.specs.vote import coverage_weight, entropy, feature_coverage, nanson, variability, words_of
+from stocktake.html.document import Document
 from stocktake.induce.spec_rules import induce_spec_rules
 from stocktake.knowledge.base import KnownProduct
-from tests.induce.spec_shops import LAYOUTS, document, each, extract, pairs_of, product
-
-# No layout reader knows these: only where the browser draws the words makes them pairs.
-STRANGE = {
-    "absolute-columns": lambda p: (
-        '<div id="x" style="position:relative;height:300px">'
-        + each('<div class="a" style="position:absolute;left:0;top:calc({i}*30px)">{n}</div>', p.pairs)
-        + each('<div class="b" style="position:absolute;left:300px;top:calc({i}*30px)">{v}</div>', p.pairs)
-        + "</div>"
-    ),
-    "value-first": lambda p: (
-        '<div id="x">'
-        + each('<div><div style="float:right;width:70%">{v}</div><div>{n}</div></div>', p.pairs)
-        + "</div>"
-    ),
-    "a-remark-between": lambda p: (
-        '<div id="x">'
-        + each(
-            '<div style="display:flex"><p style="width:9em">{n}</p><p style="order:2">as tested</p><p>{v}</p></div>',
-            p.pairs,
-        )
-        + "</div>"
-    ),
-}
+from tests.induce.spec_shops import LAYOUTS, STRANGE, document, extract, learn, pairs_of, product
 
 
 def studied(renderer, layout):
@@ -87,10 +65,10 @@ def test_nanson_ranks_every_candidate_and_any_condorcet_winner_first(ballots):
 
 def test_the_vote_finds_the_block_and_alignment_its_unknown_pairs(renderer):
     pages = studied(renderer, LAYOUTS["woocommerce"])
-    study = Study(pages, None)
-    assert any("additional_information" in block.identifier for block in study.visual.blocks[:3])
-    assert [(name.text, value.text) for name, value in study.visual.aligned[pages[0]]] == product(0).pairs
-    assert study.choice.main[0].evidence["alignment"] > 1
+    annotator = SpecAnnotator(pages, None)
+    assert any("additional_information" in each.identifier for each in annotator.visual.segments[:3])
+    assert [(name.text, value.text) for name, value in annotator.visual.aligned[pages[0]]] == product(0).pairs
+    assert annotator.visual.unexplained_blocks() == []
 
 
 @pytest.mark.parametrize("layout", STRANGE)
@@ -98,4 +76,4 @@ def test_alignment_gives_a_rule_for_a_layout_that_the_reader_does_not_know(rende
     pages, unseen = studied(renderer, STRANGE[layout]), product(30)
     page = document(unseen, STRANGE[layout](unseen))
     assert pairs_of(extract(induce_spec_rules(pages, None).rules, page)) == unseen.pairs
-    assert pairs_of(extract(induce_spec_rules(pages, None, ["alignment"]).rules, page)) != unseen.pairs
+    assert pairs_of(extract(learn([Document(each.document.page) for each in pages]).rules, page)) != unseen.pairs

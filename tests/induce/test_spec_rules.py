@@ -1,5 +1,6 @@
 """What the rules look like, and what they survive."""
 
+import re
 from pathlib import Path
 
 import lxml.html
@@ -51,7 +52,7 @@ def test_striped_rows_get_a_disjunction_of_classes():
         return f'<div id="specs">{"".join(rows)}</div>'
 
     rules = rules_for(striped)
-    assert "contains(@class, 'dark') or contains(@class, 'pale')" in rules[0].children[0].selectors[0].value
+    assert re.search("' dark '.* or .*' pale '", rules[0].children[0].selectors[0].value)
     assert pairs_of(extract(rules, document(UNSEEN, striped(UNSEEN)))) == UNSEEN.pairs
 
 

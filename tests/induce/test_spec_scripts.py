@@ -1,38 +1,8 @@
-import json
-from html import escape
-
 import pytest
 
 from stocktake.annotate.pairs import annotate_specs
 from stocktake.html.document import Document
-from tests.induce.spec_shops import LAYOUTS, document, extract, learn, pairs_of, product
-
-
-def entries(pairs, name="name", value="value"):
-    return [{name: n, value: v} for n, v in pairs]
-
-
-def next_data(content):
-    return (
-        f'<script id="__NEXT_DATA__" type="application/json">{json.dumps({"props": {"pageProps": content}})}</script>'
-    )
-
-
-EMBEDDED = {
-    "json-ld": lambda p: '<script type="application/ld+json">'
-    + json.dumps({"@type": "Product", "additionalProperty": entries(p.pairs)})
-    + "</script>",
-    "groups": lambda p: next_data({
-        "product": {"specifications": [{"title": s, "items": entries(rows, "label")} for s, rows in p.groups.items()]},
-        "related": [{"specifications": entries(product(p.number + 9).pairs)}],
-        "options": [{"name": "Strap", "values": ["Short", "Long"]}],
-    }),
-    "map": lambda p: next_data({"products": {f"id{1000 + p.number}": {"attributes": dict(p.pairs)}}}),
-    "assigned": lambda p: "<script>var a = 1; window.__STATE__ = "
-    + json.dumps({"item": {"properties": [{"name": n, "values": [{"id": 1, "name": v}]} for n, v in p.pairs]}})
-    + "; start();</script>",
-    "attribute": lambda p: f'<div data-page="{escape(json.dumps({"specs": [list(pair) for pair in p.pairs]}))}"></div>',
-}  # fmt: skip
+from tests.induce.spec_shops import EMBEDDED, LAYOUTS, document, extract, learn, pairs_of, product
 
 
 @pytest.mark.parametrize("kind", EMBEDDED)

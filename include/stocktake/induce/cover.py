@@ -95,6 +95,7 @@ class Cover:
     """Finds one field's rules. A subclass may propose other candidates, and say how much of a value is wrong."""
 
     cost_weight = 0.02  # A step up in cost must buy this share of the labels.
+    most_rules = _MOST_RULES
 
     def __init__(
         self,
@@ -112,7 +113,7 @@ class Cover:
         Before them come rules for misread pages of which `is_state(value read, label)` holds, such as those on sale.
         """
         chosen: list[Candidate] = []
-        while len(chosen) < _MOST_RULES:
+        while len(chosen) < self.most_rules:
             seeds, labels = self.left_by(chosen)
             if not (best := self.best(self.candidates(seeds), labels)):
                 break

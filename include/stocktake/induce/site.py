@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.browser.chromium import BrowserError
 from stocktake.browser.render import Renderer, Stylesheets
 from stocktake.errors import InputError, PageError
@@ -22,12 +22,13 @@ from stocktake.induce.field_rules import induce_field_rules
 from stocktake.induce.page_type_rules import induce_page_rules
 from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.induce.sampling import Sample, Sampled, Sampler
+from stocktake.induce.scripted import scripts_draw_prices
 from stocktake.induce.spec_rules import SpecRules, induce_spec_rules
 from stocktake.induce.variants import induce_variant_rules
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.knowledge.names import learn_names
 from stocktake.progress import LOGGED, Progress
-from stocktake.record import Spec
+from stocktake.record import Record
 from stocktake.rules.model import Rule, RuleSet
 from stocktake.text.quantities import guess_locale
 
@@ -141,29 +142,30 @@ def _induce(
         *found.rules,
         *induce_variant_rules(pool),
     )
-    reader = Extractor(RuleSet(tuple(found.rules)))
-    specs = [reader.read(document).specs for document in pool]
+    reader = Extractor(RuleSet(tuple(rule for rule in rules if rule.field in ("specs", "price"))))
+    records = [reader.read(document) for document in pool]
+    specs = [record.specs for record in records]
+    unpriced = [page for page, record in zip(spec_pages, records, strict=True) if record.price is None]
+    needs_rendering = found.needs_rendering or (2 * len(unpriced) > len(pool) and scripts_draw_prices(unpriced))
     texts = (text for page in specs for spec in page for text in (spec.name, spec.value))
     locale = guess_locale(pool[0].root.get("lang"), texts)
     names = learn_names(zip(specs, (page.product for page in sampler.products), strict=True), knowledge, locale)
     if knowledge:
         names = attribute_names(RuleSet(rules), pool, knowledge) | names
-    notes = layouts.notes + _notes(sampler, knowledge, found, rules)
-    return RuleSet(rules, locale, found.needs_rendering, names, _evidence(sampler, rendered, found, specs, notes))
+    notes = layouts.notes + _notes(sampler, knowledge, rules, needs_rendering)
+    return RuleSet(rules, locale, needs_rendering, names, _evidence(sampler, rendered, found, records, notes))
 
 
 def _spec_pages(pages: Sequence[Sampled]) -> list[SpecPage]:
     return [SpecPage(page.document, page.product) for page in pages]
 
 
-def _spec_rules(sampler: Sampler, studied: list[SpecPage], knowledge: KnowledgeBase | None) -> SpecRules:
+def _spec_rules(sampler: Sampler, spec_pages: list[SpecPage], knowledge: KnowledgeBase | None) -> SpecRules:
     """Learn, try the rules on further pages, and learn again with those on which they find nothing."""
 
     def learn() -> SpecRules:
-        studied.extend(_spec_pages(sampler.products[len(studied) :]))
-        for page, sampled in zip(studied, sampler.products, strict=True):
-            page.template = sampled.template
-        return induce_spec_rules(studied, knowledge)
+        spec_pages.extend(_spec_pages(sampler.products[len(spec_pages) :]))
+        return induce_spec_rules(spec_pages, knowledge)
 
     found = learn()
     reader = Extractor(RuleSet(tuple(found.rules)))
@@ -173,7 +175,9 @@ def _spec_rules(sampler: Sampler, studied: list[SpecPage], knowledge: KnowledgeB
     return again if again.rules or not found.rules else found
 
 
-def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, rules: Sequence[Rule]) -> list[str]:
+def _notes(
+    sampler: Sampler, knowledge: KnowledgeBase | None, rules: Sequence[Rule], needs_rendering: bool
+) -> list[str]:
     notes = []
     if sampler.errors:
         notes.append(
@@ -183,9 +187,9 @@ def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, 
         notes.append("None of the pages looks like a product page, so all were treated as if they were.")
     if knowledge and not any(page.product for page in sampler.products):
         notes.append("No page matched a product of the knowledge base, so only its feature names were used.")
-    if found.needs_rendering:
+    if needs_rendering:
         notes.append("The pages are built by JavaScript and their data is not in the HTML: they need rendering.")
-    elif not found.rules:
+    elif not any(rule.field == "specs" for rule in rules):
         notes.append(
             f"No rule for specifications: none of the {len(sampler.products)} product pages studied has a block of "
             "name-value pairs that looks like one. Many shops publish none."
@@ -196,7 +200,7 @@ def _notes(sampler: Sampler, knowledge: KnowledgeBase | None, found: SpecRules, 
 
 
 def _evidence(
-    sampler: Sampler, rendered: list[Document], found: SpecRules, specs: list[list[Spec]], notes: list[str]
+    sampler: Sampler, rendered: list[Document], found: SpecRules, records: list[Record], notes: list[str]
 ) -> dict[str, Any]:
     return {
         "sample": [document.page.source for document in rendered],
@@ -204,8 +208,9 @@ def _evidence(
         "pages_read": sampler.pages_read,
         "product_pages": len(sampler.products),
         "templates": len({page.template for page in sampler.products}),
-        "pages_with_specs": sum(map(bool, specs)),
-        "pairs": sum(map(len, specs)),
+        "pages_with_price": sum(record.price is not None for record in records),
+        "pages_with_specs": sum(bool(record.specs) for record in records),
+        "pairs": sum(len(record.specs) for record in records),
         "specs": found.evidence,
         "notes": notes,
     }

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from stocktake.annotate.specs.families import Family
-from stocktake.annotate.specs.runs import SpecPage
-from stocktake.annotate.specs.scripted import are_built_by_scripts
-from stocktake.annotate.specs.study import Study
-from stocktake.induce.spec_synthesis import write_rules
+from stocktake.annotate.specs.annotator import SpecAnnotator
+from stocktake.annotate.specs.blocks import SpecPage
+from stocktake.annotate.specs.choice import MODEL_FILE, THRESHOLD
+from stocktake.annotate.specs.groups import BlockGroup
+from stocktake.induce.scripted import scripts_draw_specs
+from stocktake.induce.spec_cover import SpecCover
 from stocktake.knowledge.base import KnowledgeBase
+from stocktake.model import load_models
 from stocktake.rules.model import Rule
 
-_RUNNERS_UP = 3
+_RUNNERS_UP, _REASONS = 3, 6
 
 
 @dataclass
@@ -24,29 +26,30 @@ class SpecRules:
     needs_rendering: bool
 
 
-def induce_spec_rules(
-    pages: Sequence[SpecPage], knowledge: KnowledgeBase | None, without: Collection[str] = ()
-) -> SpecRules:
-    study = Study(pages, knowledge, without)
-    choice = study.choice
-    rules = [family.rule for family in choice.main if family.rule] or write_rules(choice, pages)
-    chosen = [*choice.main, *choice.reserve]
-    others = sorted((family for family in study.families if family not in chosen), key=lambda family: -family.score)
+def induce_spec_rules(pages: Sequence[SpecPage], knowledge: KnowledgeBase | None) -> SpecRules:
+    annotator = SpecAnnotator(pages, knowledge)
+    chosen = annotator.choose()
+    # Pairs found by their alignment are labelled on rendered pages only.
+    aligned = next((list(group.by_page) for group in chosen if group.blocks[0].reading.layout == "aligned"), None)
+    rules = SpecCover(chosen, aligned or pages).rules()
+    others = sorted((each for each in annotator.groups if each.probability < THRESHOLD), key=lambda g: -g.probability)
     evidence = {
-        "vote": [block.identifier for block in study.visual.blocks[:_RUNNERS_UP]],
-        "aligned_pairs": sum(map(len, study.visual.aligned.values())),
-        "chosen": [_describe(family) for family in chosen],
-        "passed_over": [_describe(family) for family in others[:_RUNNERS_UP]],
+        "vote": [segment.identifier for segment in annotator.visual.segments[:_RUNNERS_UP]],
+        "aligned_pairs": sum(map(len, annotator.visual.aligned.values())),
+        "chosen": [_describe(group) for group in chosen],
+        "passed_over": [_describe(group) for group in others[:_RUNNERS_UP]],
     }
-    return SpecRules(rules, evidence, not rules and are_built_by_scripts(pages))
+    return SpecRules(rules, evidence, not rules and scripts_draw_specs(pages))
 
 
-def _describe(family: Family) -> dict[str, Any]:
-    first = family.runs[0]
+def _describe(group: BlockGroup) -> dict[str, Any]:
+    first = group.blocks[0]
+    terms = {name: weight * group.features[name] for name, weight in load_models(MODEL_FILE)["alone"].weights.items()}
+    largest = sorted(terms, key=lambda name: -abs(terms[name]))[:_REASONS]
     return {
         "layout": first.reading.layout,
         "example": f"{first.pairs[0].name}: {first.pairs[0].value}"[:80],
-        "pages": len(family.by_page),
-        "score": round(family.score, 1),
-        "evidence": ", ".join(f"{source} {odds:+.1f}" for source, odds in family.evidence.items() if round(odds, 1)),
+        "pages": len(group.by_page),
+        "probability": round(group.probability, 3),
+        "evidence": ", ".join(f"{name} {terms[name]:+.1f}" for name in largest),
     }

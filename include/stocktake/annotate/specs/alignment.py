@@ -9,7 +9,7 @@ from statistics import median
 
 from rapidfuzz import fuzz, process
 
-from stocktake.annotate.specs.runs import SpecPage
+from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.annotate.specs.vocabulary import fold
 from stocktake.html.layout import Box
 from stocktake.html.pairs.cells import Cell

@@ -8,71 +8,53 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from stocktake.annotate.specs.families import Family
-from stocktake.annotate.specs.runs import Run, SpecPage
+from stocktake.annotate.specs.blocks import Block, SpecPage
+from stocktake.annotate.specs.groups import BlockGroup
 from stocktake.annotate.specs.vocabulary import Cue, cue_of, kind_of_name
 from stocktake.errors import PageError
 from stocktake.extract.specs import pair_rule, read_specs
-from stocktake.html.classes import is_generated
+from stocktake.html.json_paths import json_path
 from stocktake.html.pairs.model import Pair, Reading
-from stocktake.html.tree import xpath_literal
+from stocktake.html.scripts import selectable_json
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, Selector, xpath
-from stocktake.rules.selectors.json import embedded_json
 
-_ASSIGNMENT = re.compile(r"""([A-Za-z_$][\w$.]{2,60}(?:\[["']\w+["']\])?)\s*=\s*(?:JSON\.parse\(|[{\[]\s*["'{\w])""")
 _NAME_KEY = re.compile(r"(\w*?_?)(label|display_?name|name|title|key|caption|header|term)", re.I)
 _VALUE_KEY = re.compile(r"(\w*?_?)(display_?values?|values?|val|text|content|description|options)", re.I)
 _UNIT_KEYS = ("unitText", "unit", "uom")
 _CHOICES = re.compile(r"option|variant|variation|offers|menu|form|field|sort|config|setting|i18n|translat|schema", re.I)
 _FRAMEWORK_KEYS = frozenset({"props", "pageProps", "params", "attrs", "initialProps"})
-_PAGES_SEARCHED, _MOST_RULES, _MOST_NODES, _MOST_ASSIGNMENTS = 6, 12, 30_000, 12
+_PAGES_SEARCHED, _MOST_RULES, _MOST_NODES, _SHORTEST_JSON = 6, 12, 30_000, 80
 
 Path = tuple[str | None, ...]  # None stands for any index or generated key.
 
 
-def embedded_families(pages: Sequence[SpecPage]) -> list[Family]:
-    """One family for each place in the pages' JSON that holds pairs, with the rule that reads it."""
+def embedded_groups(pages: Sequence[SpecPage]) -> list[BlockGroup]:
+    """One group for each place in the pages' JSON that holds pairs, with the rule that reads it."""
     found: dict[str, tuple[Rule, Cue]] = {}
     for page in pages[:: max(1, len(pages) // _PAGES_SEARCHED)]:
-        for holder, after, data in _sources(page):
-            for path, children, cue in _places(data):
-                query = Selector("json", _json_path(path), {"after": after} if after else {})
-                rule = Rule("specs", (xpath(holder, query),), children)
+        for source in selectable_json(page.document, page.root.tree, lambda text, _: len(text) > _SHORTEST_JSON):
+            for path, children, cue in _places(source.value):
+                query = Selector("json", json_path(path), {"after": source.after} if source.after else {})
+                rule = Rule("specs", (xpath(source.holder, query),), children)
                 found[repr(rule)] = (rule, cue)
     best = sorted(found.values(), key=lambda entry: -entry[1])[:_MOST_RULES]
-    return [family for rule, cue in best if (family := _family(rule, cue, pages)).runs]
+    return [group for rule, cue in best if (group := _group(rule, cue, pages)).blocks]
 
 
-def _family(rule: Rule, cue: Cue, pages: Sequence[SpecPage]) -> Family:
+def _group(rule: Rule, cue: Cue, pages: Sequence[SpecPage]) -> BlockGroup:
     compiled = CompiledRule(rule)
-    runs = []
+    blocks = []
     for page in pages:
         try:
             specs = read_specs(compiled.matches(page.document), page.document)
         except PageError:
             continue
         if specs:
-            runs.append(Run(page, page.root, Reading("json", [Pair(s.name, s.value, s.section) for s in specs]), cue))
-    constant = len(runs) > 1 and len({run.keys for run in runs}) == 1
-    return Family(rule.selectors[0].then[0].value, cue, constant, runs, rule=rule)
-
-
-def _sources(page: SpecPage) -> Iterator[tuple[str, str, Any]]:
-    """Each JSON value of the page: the XPath to its text, what it follows in that text, and the value."""
-    document = page.document
-    for script in document.root.iter("script"):
-        text, kind, name = script.text or "", script.get("type", ""), script.get("id", "")
-        if text.lstrip()[:1] in ("{", "["):
-            test = f"@id={xpath_literal(name)}" if name and not is_generated(name) else f"@type={xpath_literal(kind)}"
-            yield f"//script[{test if kind or name else 'not(@src)'}]", "", embedded_json(text, document)
-            continue
-        for marker in islice(dict.fromkeys(found[1] for found in _ASSIGNMENT.finditer(text)), _MOST_ASSIGNMENTS):
-            yield f"//script[contains(., {xpath_literal(marker)})]", marker, embedded_json(text, document, marker)
-    for element in document.root.xpath("//*[@*[starts-with(., '{\"') or starts-with(., '[{')]]")[:50]:
-        for name, value in element.items():
-            if len(value) > 80 and value[0] in "{[" and re.fullmatch(r"[\w-]+", f"{element.tag}{name}"):
-                yield f"//{element.tag}/@{name}", "", embedded_json(value, document)
+            blocks.append(
+                Block(page, page.root, Reading("json", [Pair(s.name, s.value, s.section) for s in specs]), cue)
+            )
+    return BlockGroup(blocks, len(blocks) > 1 and len({block.keys for block in blocks}) == 1, rule=rule)
 
 
 def _places(data: Any) -> Iterator[tuple[Path, tuple[Rule, ...], Cue]]:
@@ -108,8 +90,8 @@ def _with_section(path: Path, parent: Any, parts: tuple[Rule, ...], cue: Cue) ->
     title = _key(parent, _NAME_KEY, str) if grouped and isinstance(parent, dict) else None
     if title is None:
         return path, (Rule("pair", (Selector("json", "$[*]"),), parts),), cue
-    pairs = Rule("pair", (Selector("json", _json_path((path[-1], None))),), parts)
-    return path[:-1], (pairs, _json("section", _json_path((title,)))), cue
+    pairs = Rule("pair", (Selector("json", json_path((path[-1], None))),), parts)
+    return path[:-1], (pairs, _json("section", json_path((title,)))), cue
 
 
 def _parts_of_entries(entries: list[Any]) -> tuple[Rule, ...]:
@@ -129,9 +111,9 @@ def _parts_of_entries(entries: list[Any]) -> tuple[Rule, ...]:
         if not (text or label) or (text and label and "value" in text.lower() and "value" not in value.lower()):
             return ()
         to_value = (value, *([None] if isinstance(first[value], list) else []), text or label)
-    units = [_json_path((key,)) for key in _UNIT_KEYS if any(isinstance(e, dict) and e.get(key) for e in entries)]
+    units = [json_path((key,)) for key in _UNIT_KEYS if any(isinstance(e, dict) and e.get(key) for e in entries)]
     separator = ", " if None in to_value else ""
-    return _json("name", _json_path((name,))), _json("value", _json_path(to_value), *units[:1], separator=separator)
+    return _json("name", json_path((name,))), _json("value", json_path(to_value), *units[:1], separator=separator)
 
 
 def _key(entry: dict[str, Any], pattern: re.Pattern[str], kinds: Any) -> str | None:
@@ -148,11 +130,3 @@ def _is_map_of_attributes(value: dict[str, Any]) -> bool:
     names = [key for key, inner in value.items() if isinstance(inner, str | int | float)]
     known = sum(kind_of_name(name) == "attribute" and not name.lower().endswith("type") for name in names)
     return len(names) > 0.7 * len(value) and known >= max(2, len(names) / 4)
-
-
-def _json_path(path: Path) -> str:
-    steps = (
-        "[*]" if key is None else f".{key}" if re.fullmatch(r"[A-Za-z_]\w*", key, re.A) else f"['{key}']"
-        for key in path
-    )
-    return "$" + "".join(steps)

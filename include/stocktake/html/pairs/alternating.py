@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 from stocktake.html.pairs import names
@@ -20,7 +21,6 @@ def read_terms(container: Cell, read: Callable[[Cell], Reading | None]) -> Readi
     pairs: list[Pair] = []
     current: Pair | None = None
     section = None
-    strays = 0
     for cell, row in _terms(container):
         if cell.tag == "dd":
             nested = next((read(inner) for inner in cell.chain() if inner.tag in ("table", "dl")), None)
@@ -30,7 +30,6 @@ def read_terms(container: Cell, read: Callable[[Cell], Reading | None]) -> Readi
         if cell.tag != "dt":
             current = None
             section = names.clean_name(cell.text) if names.is_heading(cell) else section
-            strays += 1
         elif cell.size:
             name = names.name_text(cell)
             if current and not current.value_cells and current.name_cell and current.name_cell.look != cell.look:
@@ -38,7 +37,7 @@ def read_terms(container: Cell, read: Callable[[Cell], Reading | None]) -> Readi
             current = Pair(name, "", section, row, cell, [], True) if names.is_name(name) else None
             pairs += [current] if current else []
     pairs = [pair for pair in pairs if pair.value]
-    return Reading("terms", pairs, strays=strays) if pairs else None
+    return Reading("terms", pairs) if pairs else None
 
 
 def has_terms(container: Cell) -> bool:
@@ -72,7 +71,7 @@ def read_alternating(cells: list[Cell]) -> Reading | None:
     pairs = _by_look(cells, filled)
     if 2 * len(pairs) < len(filled):
         pairs = max(pairs, _by_stripes(filled), key=len) or _by_content(filled)
-    return Reading("alternating", pairs, strays=max(0, len(filled) - 2 * len(pairs))) if len(pairs) > 1 else None
+    return Reading("alternating", pairs) if len(pairs) > 1 else None
 
 
 def read_columns(left: Cell, right: Cell) -> list[Pair]:
@@ -140,6 +139,15 @@ def _by_content(cells: list[Cell]) -> list[Pair]:
     if not colons and not _numbers_favour([cell.text for cell in labels], [cell.text for cell in values]):
         return []
     return _in_turns(cells)
+
+
+def read_in_turns(cells: list[Cell]) -> Reading | None:
+    """For siblings that are known to take turns, however alike they look."""
+    filled = [cell for cell in cells if cell.size]
+    if not filled or len(filled) % 2 or not all(map(_can_name, filled[::2])):
+        return None
+    pairs = [replace(pair, name=names.clean_name(pair.name)) for pair in _in_turns(filled)]
+    return Reading("alternating", pairs) if pairs else None
 
 
 def _in_turns(cells: list[Cell]) -> list[Pair]:

@@ -43,11 +43,11 @@ def read_flow(container: Cell, read: Read, rows: Sequence[Cell] = ()) -> Reading
     if not any(isinstance(entry, Pair) for entry in entries):
         return None
     entries = _without_short_groups(container, _with_like_rows(entries, read), read)
-    pairs, strays = _assemble(_without_odd_ones(entries))
+    pairs = _assemble(_without_odd_ones(entries))
     if not pairs:
         return None
     layouts = Counter(map(_layout_of, pairs))
-    return Reading(layouts.most_common(1)[0][0], pairs, strays=strays)
+    return Reading(layouts.most_common(1)[0][0], pairs)
 
 
 def _layout_of(pair: Pair) -> str:
@@ -192,12 +192,11 @@ def _as_text(pair: Pair) -> _Other:
     return _Other("text", pair.row or Line([(f"{pair.name} {pair.value}", None)]))
 
 
-def _assemble(entries: list[Pair | _Other]) -> tuple[list[Pair], int]:
+def _assemble(entries: list[Pair | _Other]) -> list[Pair]:
     pairs: list[Pair] = []
     current: Pair | None = None
     pending = False  # The current pair's value started on a later line, and may go on.
     section = None
-    strays = 0
     last_pair = max((place for place, entry in enumerate(entries) if isinstance(entry, Pair)), default=0)
     for place, entry in enumerate(entries):
         if isinstance(entry, Pair):
@@ -211,10 +210,8 @@ def _assemble(entries: list[Pair | _Other]) -> tuple[list[Pair], int]:
         else:
             if entry.kind == "heading" and not _is_blank_row(entry, current):
                 section = names.clean_name(entry.text)
-            else:
-                strays += 1
             current = None
-    return [pair for pair in pairs if pair.value], strays
+    return [pair for pair in pairs if pair.value]
 
 
 def _continues(pair: Pair, entry: _Other, pending: bool, more_follow: bool) -> bool:

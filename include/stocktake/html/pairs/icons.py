@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from stocktake.html.tree import Node, Tree, collapse
+from stocktake.text import lexicon
 
 _YES = "yes|true|tick|ticked|check|checked|checkmark|ok|done|available|included|supported|success|ja|oui|sim|si|da"
 _NO = "no|not|false|cross|x|xmark|times|close|cancel|clear|remove|minus|unchecked|unavailable|ban|nein|non|nao|net"
@@ -56,15 +57,9 @@ def _label(tree: Tree, nodes: list[Node]) -> str:
             if _PICTURE_WORD.search(words):
                 if answer := _answer(words):
                     return answer
-            elif 0 < len(words) <= 14 and (_answer(words) or words.casefold() in _OTHER_LANGUAGES):
+            elif 0 < len(words) <= 14 and (_answer(words) or lexicon.words("yes", "no").fullmatch(words)):
                 return words
     return ""
-
-
-_OTHER_LANGUAGES = frozenset({
-    "sí", "sì", "não", "nee", "nej", "tak", "nie", "ano", "ne", "да", "нет", "есть", "так", "ні", "evet", "hayır",
-    "var", "yok", "có", "không", "是", "否", "有", "无", "あり", "なし", "kyllä", "ei", "igen", "nem", "ναι", "όχι",
-})  # fmt: skip
 
 
 def _answer(names: str) -> str:

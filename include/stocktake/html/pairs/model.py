@@ -34,4 +34,3 @@ class Reading:
     pairs: list[Pair]
     titles: list[str] = field(default_factory=list)  # A table's caption and column titles.
     wide: bool = False  # Most rows have several values, as in a chart or a comparison.
-    strays: int = 0  # Lines and blocks of the container that belong to no pair.

@@ -7,6 +7,7 @@ import re
 from stocktake.html.pairs.cells import BREAK, HEADING_TAGS, Cell, Part, flatten, raw_of, text_of_part
 from stocktake.html.pairs.icons import icon_text
 from stocktake.html.tree import collapse
+from stocktake.text.lexicon import words
 
 LONGEST_NAME = 120
 LONGEST_VALUE = 4000
@@ -19,7 +20,6 @@ _ASIDE = re.compile(r"tool-?tip|hint|popover|help|glossary|question|explan|mater
 _TOOLTIP = re.compile(r"tool-?tip|hint|popover", re.I)
 _LONGEST_TERM = 30
 _HEADING_CLASS = re.compile(r"head|title|titl|caption|group|section|categ|\btit\b", re.I)
-_TOGGLE = re.compile(r"(show|see|read|view) (more|less|all)|more|less|\?", re.I)
 
 
 def clean_name(text: str) -> str:
@@ -93,7 +93,7 @@ def value_text(cell: Cell) -> str:
 
 
 def _is_toggle(cell: Cell) -> bool:
-    return cell.tag in ("a", "button") and _TOGGLE.fullmatch(cell.text) is not None
+    return cell.tag in ("a", "button") and (cell.text == "?" or bool(words("show_more").fullmatch(cell.text)))
 
 
 def _is_tooltip(cell: Cell) -> bool:

@@ -12,14 +12,8 @@ from stocktake.html.pairs.alternating import read_alternating, read_columns
 from stocktake.html.pairs.cells import Cell
 from stocktake.html.pairs.flow import read_flow
 from stocktake.html.pairs.model import Pair, Reading
+from stocktake.text.lexicon import words
 
-_COLUMN_TITLE = re.compile(
-    r"(product |technical |tech )?(attributes?|specs?|specifications?|features?|parameters?|propert(y|ies)|name|items?"
-    r"|values?|details?|description|information|info|data|units?|merkmal|eigenschaft(en)?|wert|caract[ée]ristiques?"
-    r"|valeur|caracter[ií]sticas?|valor|valore|параметры?|характеристик[аи]|значение|наименование|описание|parametr"
-    r"|wartość|hodnota|waarde|kenmerk|thông số|chi tiết|mô tả|项目|参数|項目|内容):?",
-    re.I,
-)
 _INDENT = re.compile(r"(margin|padding)-left\s*:\s*\d{3}")
 _DIGITS = re.compile(r"\d+")
 _WIDEST_SPAN = 50
@@ -147,7 +141,7 @@ def _has_digit(cell: Cell) -> bool:
 
 
 def _are_column_titles(row: _Row) -> bool:
-    return all(_COLUMN_TITLE.fullmatch(cell.text) for cell in row.cells[:2])
+    return all(words("column_title").fullmatch(cell.text.removesuffix(":")) for cell in row.cells[:2])
 
 
 def _under_header_rows(rows: list[_Row]) -> list[Pair]:

@@ -1,0 +1,1 @@
+"""Fitting the model that chooses specification blocks."""
