@@ -166,3 +166,9 @@ def test_a_button_stays_believed_when_new_wording_is_misread_or_unread():
     for read in (lambda _: "InStock", lambda _: None):
         trust = learn_trust(night(read), earlier)["button", "availability"]
         assert (trust.standing, trust.varies) == ("believed", True)
+
+
+def test_markup_cannot_bear_out_a_price_to_which_every_card_adds_tax():
+    rows = [row(n, {"json-ld": {"price": [10.0 + n]}, "card": {"price": [(10 + n) * 1.2]}}) for n in range(20)]
+    verified = uphold(verifier(rows), rows[0])
+    assert (verified.unexplained, verified.mark.confirmed_fields) == ({"price"}, [])

@@ -51,12 +51,12 @@ def repair(job: Job, number: int) -> Attempt:
     if attempt.version != before.version:  # What the old rules misread, the new ones may read.
         rulings.upheld = {key: True for key, is_upheld in rulings.upheld.items() if is_upheld}
     may_learn = _may_learn(job) and number <= job.site.quality.repairs
-    outcome = look_again(job, attempt, verification, rulings, may_learn)
-    if outcome.amended:
-        how = f"rules for a new state of {', '.join(outcome.amended)}"
-        attempt.version = job.rulebook.add(outcome.rules, job.day, how, replaces=before.version)
+    look = look_again(job, attempt, verification, rulings, may_learn)
+    if look.amended:
+        how = f"rules for a new state of {', '.join(look.amended)}"
+        attempt.version = job.rulebook.add(look.rules, job.day, how, replaces=before.version)
         attempt.induced = attempt.improved = True
-    attempt.how = ", ".join(filter(None, [*done, attempt.how, outcome.says])) or "no page was left in doubt"
+    attempt.how = ", ".join(filter(None, [*done, attempt.how, look.says])) or "no page was left in doubt"
     job.progress.note(f"Repair: {attempt.how}.")
     keep_rulings(job, number, rulings)
     job.save_attempt(attempt)

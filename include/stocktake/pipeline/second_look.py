@@ -25,7 +25,7 @@ from stocktake.pipeline.shards import Extraction
 from stocktake.pipeline.verification import can_fetch, places_of_products, row_source, verifier_for
 from stocktake.quality.annotated import parsed
 from stocktake.quality.rows import Row
-from stocktake.quality.second_look import Look, Open, is_as_labelled
+from stocktake.quality.second_look import Labeller, Open, is_as_labelled
 from stocktake.quality.verification import Verification
 from stocktake.quality.verifier import TEMPLATE, Question, Rulings, Verifier
 from stocktake.rules.file import rules_version
@@ -35,7 +35,7 @@ _MOST_PAGES = 24
 
 
 @dataclass
-class Outcome:
+class LookResult:
     rules: RuleSet
     pages: int = 0
     amended: list[str] = field(default_factory=list)  # The fields whose rules gained a state.
@@ -70,26 +70,26 @@ def fetch_doubted(job: Job, verification: Verification, rulings: Rulings) -> str
     return f"{len(wanted)} doubted page{'s' * (len(wanted) > 1)} fetched again"
 
 
-def look_again(job: Job, attempt: Attempt, verification: Verification, rulings: Rulings, may_learn: bool) -> Outcome:
+def look_again(job: Job, attempt: Attempt, verification: Verification, rulings: Rulings, may_learn: bool) -> LookResult:
     """Add to the rulings. `verification`, of the attempt before, says which pages to read with this one's rules."""
-    outcome = Outcome(job.rulebook.load(attempt.version))
+    look = LookResult(job.rulebook.load(attempt.version))
     verifier = replace(verifier_for(job, attempt, last_normal(job), verification), rulings=rulings)
     products = _examples(verification)
     places = places_of_products(job, [*products, *verification.sound])
-    cases = _open_cases(job, _rows(job, attempt, outcome.rules, places, products), places, verifier)
+    cases = _open_cases(job, _rows(job, attempt, look.rules, places, products), places, verifier)
     if not cases:
-        return outcome
-    outcome.pages = len(cases)
+        return look
+    look.pages = len(cases)
     _render(job, [case.document for case in cases])
     sound = [
         page for product in verification.sound if product in places and (page := parsed(job.pages[places[product]]))
     ]
     _label(job, cases, sound, verifier)
     if may_learn:
-        _teach(job, outcome, cases, sound, verifier.overridden)
-    rows = _rows(job, attempt, outcome.rules, places, [case.row.product_id for case in cases])
-    rulings.upheld |= _rulings(with_overrides(outcome.rules, job.site), cases, rows, verifier)
-    return outcome
+        _teach(job, look, cases, sound, verifier.overridden)
+    rows = _rows(job, attempt, look.rules, places, [case.row.product_id for case in cases])
+    rulings.upheld |= _rulings(with_overrides(look.rules, job.site), cases, rows, verifier)
+    return look
 
 
 def _examples(verification: Verification) -> list[str]:
@@ -135,8 +135,8 @@ def _label(job: Job, cases: Sequence[_Case], sound: Sequence[Document], verifier
         asked = {question.field for question in case.questions}
         offer = OFFER_FIELDS[:3] if asked.intersection(OFFER_FIELDS[:3]) else ()
         with suppress(PageError):
-            look = Look(case.row, case.document, verifier)
-            case.labels = {name: look.label(name) for name in {*asked, *offer} - {"specs"}}
+            labeller = Labeller(case.row, case.document, verifier)
+            case.labels = {name: labeller.label(name) for name in {*asked, *offer} - {"specs"}}
     if about_specs := [case for case in cases if any(question.field == "specs" for question in case.questions)]:
         pairs = annotate_specs([*(case.document for case in about_specs), *sound], job.knowledge or None)
         for case, specs in zip(about_specs, pairs, strict=False):
@@ -144,24 +144,24 @@ def _label(job: Job, cases: Sequence[_Case], sound: Sequence[Document], verifier
 
 
 def _teach(
-    job: Job, outcome: Outcome, cases: Sequence[_Case], sound: Sequence[Document], overridden: Collection[str]
+    job: Job, look: LookResult, cases: Sequence[_Case], sound: Sequence[Document], overridden: Collection[str]
 ) -> None:
     """Amend the rules for each field and state that they misread. The price comes first, as others lean on it."""
-    untaught = outcome.rules
+    untaught = look.rules
     labelled = sorted({name for case in cases for name in case.labels} - {*overridden, "variants"})
     for name in sorted(labelled, key=lambda name: name != "price"):
         for group in _by_state(name, [case for case in cases if name in case.labels]):
-            misread = _misread(outcome.rules, name, cases)
+            misread = _misread(look.rules, name, cases)
             if wanted := {case.document: case.labels[name] for case in group if case in misread}:
                 right = [case.document for case in cases if case not in misread and _is_labelled(case, name)]
-                amended = amend(outcome.rules, name, wanted, [*sound, *right], is_as_labelled, job.knowledge or None)
+                amended = amend(look.rules, name, wanted, [*sound, *right], is_as_labelled, job.knowledge or None)
                 if amended:
-                    outcome.rules = amended
-                    outcome.amended += [name] * (name not in outcome.amended)
-    if outcome.amended:
-        outcome.rules = with_parser_chosen(outcome.rules, job.pages)
-        if rules_version(outcome.rules) in job.rulebook.ledger().rejected:
-            outcome.rules, outcome.amended = untaught, []
+                    look.rules = amended
+                    look.amended += [name] * (name not in look.amended)
+    if look.amended:
+        look.rules = with_parser_chosen(look.rules, job.pages)
+        if rules_version(look.rules) in job.rulebook.ledger().rejected:
+            look.rules, look.amended = untaught, []
 
 
 def _by_state(name: str, cases: Sequence[_Case]) -> Iterator[list[_Case]]:

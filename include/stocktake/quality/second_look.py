@@ -29,8 +29,8 @@ class Open(Enum):
     CONTESTED = "the annotation and a witness each point at something else"
 
 
-class Look:
-    """One page, which should be rendered. `label` gives a value, None for no value, or an `Open`."""
+class Labeller:
+    """For one page, which should be rendered. `label` gives a value, None for no value, or an `Open`."""
 
     def __init__(self, row: Row, document: Document, verifier: Verifier) -> None:
         self.row, self.document, self._verifier = row, document, verifier

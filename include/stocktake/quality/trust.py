@@ -33,6 +33,11 @@ class Trust:
     compared: int
     varies: bool = True  # False: it says the same of every product, so its word outvotes nobody.
     why: str | None = None  # How it differs, where there is a pattern.
+    factor: float | None = None  # Its price over ours, where that is constant.
+
+    @property
+    def adds_tax(self) -> bool:
+        return _TAX[0] <= (self.factor or 0) <= _TAX[1]
 
     @property
     def says(self) -> str:
@@ -99,7 +104,7 @@ def _trust(witness: str, name: str, tally: _Tally) -> Trust:
     elif agreed >= _needed(witness) * compared:
         trust.standing = "believed"
     elif factor := _common_factor(tally.factors):
-        trust.why = f"states {factor:.4g} times the price"
+        trust.factor, trust.why = factor, f"states {factor:.4g} times the price"
         if _TAX[0] <= 1 / factor <= _TAX[1]:
             trust.standing, trust.why = "explained", f"states prices before a tax of {1 / factor - 1:.1%}"
         elif any(abs(factor / units - 1) <= _SAME_FACTOR for units in _MINOR_UNITS):

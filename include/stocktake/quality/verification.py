@@ -10,7 +10,7 @@ from pathlib import Path
 from stocktake.catalog.marks import Mark, write_marks
 from stocktake.quality.rows import Row
 from stocktake.quality.trust import Trust
-from stocktake.quality.verifier import Finding, Question, Verifier
+from stocktake.quality.verifier import Question, VerifiedRow, Verifier
 from stocktake.quality.witnesses import WITNESSED_FIELDS
 
 COUNTED_FIELDS = (*WITNESSED_FIELDS, "specs", "variants")
@@ -65,10 +65,10 @@ def vouched_states(verifier: Verifier, rows: Iterable[Row], rendered: Collection
     """The states of the pages that induction has just `rendered`, and those that witnesses leave no doubt about."""
     states: dict[str, set[str]] = {name: set(known) for name, known in verifier.known.items()}
     for row in rows:
-        finding = verifier.verify(row)
-        is_rendered = row.source in rendered and not finding.mark.doubts
+        verified = verifier.verify(row)
+        is_rendered = row.source in rendered and not verified.mark.doubts
         for name, state in row.evidence.states.items():
-            if is_rendered or name in finding.sound:
+            if is_rendered or name in verified.sound:
                 states.setdefault(name, set()).add(state)
     return states
 
@@ -93,10 +93,10 @@ class _Tally:
     def marks(self, rows: Iterable[Row]) -> Iterator[Mark]:
         last_id = None
         for row in rows:
-            finding = self._verifier.verify(row)
+            verified = self._verifier.verify(row)
             if not row.error and row.product_id != last_id:
-                self._count(row, finding)
-                yield finding.mark
+                self._count(row, verified)
+                yield verified.mark
             last_id = row.product_id
 
     def finished(self) -> Verification:
@@ -108,8 +108,8 @@ class _Tally:
             result.counts[name] = {status: count for status, code in _CODES.items() if (count := codes.count(code))}
         return result
 
-    def _count(self, row: Row, finding: Finding) -> None:
-        result, mark = self._result, finding.mark
+    def _count(self, row: Row, verified: VerifiedRow) -> None:
+        result, mark = self._result, verified.mark
         if not (mark.is_product or mark.failure):
             result.dropped_pages += 1
             return
@@ -118,32 +118,32 @@ class _Tally:
         result.promoted += mark.is_product and row.page_type != "product"
         result.failed_pages += bool(mark.failure)
         for name, codes in self.statuses.items():
-            codes.append(_CODES[_status(name, row, finding)])
-        for name in finding.sound:
+            codes.append(_CODES[_status(name, row, verified)])
+        for name in verified.sound:
             self._states.setdefault(name, {})[row.evidence.states[name]] = None
-        if mark.doubts or finding.open:
-            self._count_doubts(row, finding)
+        if mark.doubts or verified.open:
+            self._count_doubts(row, verified)
         elif len(self._sound) < _SOUND_EXAMPLES:
             self._sound.setdefault((*row.evidence.states.values(), str(result.products % 3)), row.product_id)
 
-    def _count_doubts(self, row: Row, finding: Finding) -> None:
+    def _count_doubts(self, row: Row, verified: VerifiedRow) -> None:
         result = self._result
-        self._lost.update(finding.lost)
-        for doubt in finding.mark.doubts:
-            if doubt.outcome == "held" or doubt.field in finding.unexplained:
+        self._lost.update(verified.lost)
+        for doubt in verified.mark.doubts:
+            if doubt.outcome == "held" or doubt.field in verified.unexplained:
                 counts = result.objections.setdefault(doubt.field, {})
                 counts[doubt.witness] = counts.get(doubt.witness, 0) + 1
-        if finding.needs_fetch and len(result.to_fetch) < _MOST_FETCHED:
+        if verified.needs_fetch and len(result.to_fetch) < _MOST_FETCHED:
             result.to_fetch.append(row.product_id)
-        for question in finding.open:
+        for question in verified.open:
             if question in self._groups or len(self._groups) < _MOST_GROUPS:
                 group = self._groups.setdefault(question, Group(question))
                 group.size += 1
                 group.examples += [row.product_id] * (len(group.examples) < _GROUP_EXAMPLES)
 
 
-def _status(name: str, row: Row, finding: Finding) -> str:
-    mark = finding.mark
+def _status(name: str, row: Row, verified: VerifiedRow) -> str:
+    mark = verified.mark
     is_filled = name in row.now.filled
     if mark.failure or name in mark.stale_fields:
         was_filled = row.before is not None and name in row.before.filled
@@ -156,5 +156,5 @@ def _status(name: str, row: Row, finding: Finding) -> str:
         priced = sum("price" in fields for fields in mark.confirmed_variants.values())
         return "confirmed" if priced == len(row.variants) else "unconfirmed"
     return (
-        "disputed" if name in finding.unexplained else "confirmed" if name in mark.confirmed_fields else "unconfirmed"
+        "disputed" if name in verified.unexplained else "confirmed" if name in mark.confirmed_fields else "unconfirmed"
     )

@@ -54,7 +54,7 @@ class Rulings:
 
 
 @dataclass(slots=True)
-class Finding:
+class VerifiedRow:
     """One row's outcome."""
 
     mark: Mark
@@ -79,27 +79,27 @@ class Verifier:
     can_fetch: bool = False
     accepts_changes: bool = False
 
-    def verify(self, row: Row) -> Finding:
-        finding = Finding(Mark(row.product_id))
-        if row.error or not self._check_page(row, finding):
-            return finding
-        disputes = [dispute for name in WITNESSED_FIELDS for dispute in self._hear_witnesses(row, name, finding)]
+    def verify(self, row: Row) -> VerifiedRow:
+        verified = VerifiedRow(Mark(row.product_id))
+        if row.error or not self._check_page(row, verified):
+            return verified
+        disputes = [dispute for name in WITNESSED_FIELDS for dispute in self._hear_witnesses(row, name, verified)]
         for name, witness, said in disputes:
-            self._settle_dispute(row, finding, name, witness, said)
-        self._check_identity(row, finding)
-        self._check_states(row, finding)
-        self._check_yesterday(row, finding)
-        mark = finding.mark
+            self._settle_dispute(row, verified, name, witness, said)
+        self._check_identity(row, verified)
+        self._check_states(row, verified)
+        self._check_yesterday(row, verified)
+        mark = verified.mark
         held = {held for name in mark.stale_fields for held in (name, *DEPENDENT_FIELDS.get(name, ()))}
         mark.stale_fields = sorted(held)
-        mark.confirmed_fields = [name for name in mark.confirmed_fields if name not in held and row.now.seen]
+        mark.confirmed_fields = sorted({*mark.confirmed_fields} - held - verified.unexplained) if row.now.seen else []
         if row.variants and row.now.seen and "variants" not in held:
-            self._check_variants(row, finding)
-        return finding
+            self._check_variants(row, verified)
+        return verified
 
-    def _check_page(self, row: Row, finding: Finding) -> bool:
+    def _check_page(self, row: Row, verified: VerifiedRow) -> bool:
         """Whether this is the product's page, and whole."""
-        now, before, mark = row.now, row.before, finding.mark
+        now, before, mark = row.now, row.before, verified.mark
         is_changed = before is not None and now.digest != before.digest
         # A new template may be beyond the classifier, while the rules still find the same product in it.
         has_offer = now.price or now.availability in UNAVAILABLE
@@ -107,25 +107,25 @@ class Verifier:
         mark.is_product = row.page_type == "product" or (is_as_before and (is_changed or not self.is_first_night))
         if not mark.is_product:
             if before and is_changed and not self.accepts_changes:
-                return self._fail(row, finding, "no product's", YESTERDAY, before.name)
+                return self._fail(row, verified, "no product's", YESTERDAY, before.name)
             mark.doubts.append(Doubt("page", row.source, TEMPLATE, row.page_type, "dropped"))
             return False
         if self.pages_close and not row.evidence.is_closed:
             missing = {*(before.filled if before else self.usual)} - {*now.filled, "regular_price"}
             if before and is_changed and (missing or now.pairs < before.pairs):
-                return self._fail(row, finding, "cut short", TEMPLATE, "whole")
+                return self._fail(row, verified, "cut short", TEMPLATE, "whole")
             if missing and not before:
                 mark.stale_fields += missing
                 mark.doubts.append(Doubt("page", "cut short", TEMPLATE, "whole"))
         return True
 
-    def _fail(self, row: Row, finding: Finding, what: str, witness: str, said: str | None) -> bool:
-        finding.mark.failure = f"the page is {what}"
-        finding.mark.doubts.append(Doubt("page", what, witness, said))
-        finding.needs_fetch = self._is_unfetched(row)
+    def _fail(self, row: Row, verified: VerifiedRow, what: str, witness: str, said: str | None) -> bool:
+        verified.mark.failure = f"the page is {what}"
+        verified.mark.doubts.append(Doubt("page", what, witness, said))
+        verified.needs_fetch = self._is_unfetched(row)
         return False
 
-    def _hear_witnesses(self, row: Row, name: str, finding: Finding) -> Iterator[tuple[str, str, Any]]:
+    def _hear_witnesses(self, row: Row, name: str, verified: VerifiedRow) -> Iterator[tuple[str, str, Any]]:
         """Confirm the field if more witnesses are for it than against, and yield the disputes."""
         supporters, routes_for, routes_against = set(), set(), set()
         for witness, said, relation in testimonies(row, name):
@@ -144,31 +144,32 @@ class Verifier:
             ):
                 routes_against |= {route_of(witness, row)} if standing != "unexplained" else set()
                 yield name, witness, said
-        finding.supported[name] = supporters
+        verified.supported[name] = supporters
         if len(routes_for) > len(routes_against):
-            finding.mark.confirmed_fields.append(name)
+            verified.mark.confirmed_fields.append(name)
 
-    def _settle_dispute(self, row: Row, finding: Finding, name: str, witness: str, said: Any) -> None:
+    def _settle_dispute(self, row: Row, verified: VerifiedRow, name: str, witness: str, said: Any) -> None:
         trust = self.trusts.get((witness, name))
         is_unexplained = bool(trust and trust.standing == "unexplained")
-        supporters = finding.supported[name]
+        # Markup that leaves out the tax would bear out a net price, so it cannot outvote cards that add it.
+        supporters = set() if witness == CARD and trust and trust.adds_tax else verified.supported[name]
         if is_unexplained and (supporters or name == "name"):
             return
         doubt = Doubt(name, _text(getattr(row.now, name)), witness, _text(said))
-        finding.mark.doubts.append(doubt)
+        verified.mark.doubts.append(doubt)
         was_settled = [name, doubt.value, witness, doubt.witness_value] in row.upheld
         may_be_old = witness in OFF_PAGE and not (is_unexplained or was_settled or supporters & OFF_PAGE)
         if may_be_old and self._is_unfetched(row):
-            finding.needs_fetch = True
+            verified.needs_fetch = True
         elif supporters:
             doubt.outcome = "outvoted"
-        elif was_settled or self._ask(finding, Question(name, witness, row.evidence.states.get(name, ""))):
+        elif was_settled or self._ask(verified, Question(name, witness, row.evidence.states.get(name, ""))):
             doubt.outcome = "upheld"
-            finding.unexplained |= {name} if is_unexplained else set()
+            verified.unexplained |= {name} if is_unexplained else set()
         if doubt.outcome == "held":
-            finding.mark.stale_fields.append(name)
+            verified.mark.stale_fields.append(name)
 
-    def _check_identity(self, row: Row, finding: Finding) -> None:
+    def _check_identity(self, row: Row, verified: VerifiedRow) -> None:
         """Another name and other codes at a known address are another product's, unless its card has changed too."""
         now, before = row.now, row.before
         if not (before and now.name and before.name) or now.name == before.name or now.digest == before.digest:
@@ -183,23 +184,23 @@ class Verifier:
         else:
             is_another = is_recoded and before.seen  # For one night.
         if is_another and not (has_its_code or self.accepts_changes):
-            self._fail(row, finding, f"that of {now.name}", YESTERDAY, before.name)
+            self._fail(row, verified, f"that of {now.name}", YESTERDAY, before.name)
 
-    def _check_states(self, row: Row, finding: Finding) -> None:
-        mark = finding.mark
+    def _check_states(self, row: Row, verified: VerifiedRow) -> None:
+        mark = verified.mark
         for name, state in row.evidence.states.items():
             priced = "price" if name == "regular_price" else name
             if state in self.known.get(name, ()) or priced in self.overridden or name in self.overridden:
                 continue
-            is_supported = bool(finding.supported[priced]) and priced in mark.confirmed_fields
+            is_supported = bool(verified.supported[priced]) and priced in mark.confirmed_fields
             if is_supported and (priced != "price" or row.evidence.is_plain):
-                finding.sound.add(name)
+                verified.sound.add(name)
                 continue
             if self._is_as_published(row, name):
                 continue
-            ruling = self._ask(finding, Question(name, TEMPLATE, state))
+            ruling = self._ask(verified, Question(name, TEMPLATE, state))
             if ruling:
-                finding.sound.add(name)
+                verified.sound.add(name)
             elif ruling is False or not (self.is_first_night or (is_supported and name == "price")):
                 mark.stale_fields.append("price" if name == "currency" else name)
                 mark.doubts.append(Doubt(name, _text(getattr(row.now, name)), TEMPLATE, state))
@@ -210,31 +211,31 @@ class Verifier:
             return False
         return before.digest == row.now.digest and getattr(before, name) == getattr(row.now, name)
 
-    def _check_yesterday(self, row: Row, finding: Finding) -> None:
+    def _check_yesterday(self, row: Row, verified: VerifiedRow) -> None:
         """A value that went missing or jumped. Yesterday objects for one night, unless a second look bears it out."""
         now, before = row.now, row.before
         if before and before.digest == now.digest and not before.stale_fields:
             return
         lost = {*(before.filled if before else self.usual)}.intersection(STEADY_FIELDS).difference(now.filled)
-        changed = self._jumps(row, finding) if before else set()
-        for name in sorted((lost | changed).difference(self.overridden, finding.mark.stale_fields)):
+        changed = self._jumps(row, verified) if before else set()
+        for name in sorted((lost | changed).difference(self.overridden, verified.mark.stale_fields)):
             state = f"{'lost' if name in lost else 'changed'} beside {row.evidence.states.get('price')}"
-            ruling = self._ask(finding, Question(name, YESTERDAY, state))
+            ruling = self._ask(verified, Question(name, YESTERDAY, state))
             if not before:
                 continue
             # A page that crashed halfway can look whole. So it must lack the same again tomorrow.
             is_much = name == "specs" or (name in {"price", "availability"} and lost >= {"price", "availability"})
             is_sudden = name in lost and is_much and name not in before.stale_fields and not self.accepts_changes
             doubt = Doubt(name, _text(getattr(now, name, None)), YESTERDAY, _text(getattr(before, name, "present")))
-            finding.mark.doubts.append(doubt)
+            verified.mark.doubts.append(doubt)
             if ruling and not is_sudden:
                 doubt.outcome = "upheld"
-                finding.lost |= {name} & lost
+                verified.lost |= {name} & lost
             else:
-                finding.mark.stale_fields.append(name)
-                finding.needs_fetch |= name in lost and self._is_unfetched(row)
+                verified.mark.stale_fields.append(name)
+                verified.needs_fetch |= name in lost and self._is_unfetched(row)
 
-    def _jumps(self, row: Row, finding: Finding) -> set[str]:
+    def _jumps(self, row: Row, verified: VerifiedRow) -> set[str]:
         now, before = row.now, row.before
         assert before
         jumped = {name for name in ("name", "sku") if not same_value(name, getattr(now, name), getattr(before, name))}
@@ -242,13 +243,15 @@ class Verifier:
             jumped |= set() if among(now.price, [before.regular_price or 0, before.price]) else {"price"}
         if now.pairs * JUMP <= before.pairs:
             jumped.add("specs")
-        return jumped.intersection(before.filled, now.filled).difference(finding.mark.confirmed_fields)
+        return jumped.intersection(before.filled, now.filled).difference(verified.mark.confirmed_fields)
 
-    def _check_variants(self, row: Row, finding: Finding) -> None:
+    def _check_variants(self, row: Row, verified: VerifiedRow) -> None:
         """Variants whose prices are all far from the product's are in other units, or misread."""
-        mark, price, prices = finding.mark, row.now.price, row.evidence.said.get(VARIANTS, {}).get("price")
+        mark, price, prices = verified.mark, row.now.price, row.evidence.said.get(VARIANTS, {}).get("price")
         trust = self.trusts.get((VARIANTS, "price"))
-        leeway = 1.01 if trust and trust.why else JUMP**2  # Options may cost extra, but not by one factor throughout.
+        leeway = (
+            1.01 if trust and trust.factor else JUMP**2
+        )  # Options may cost extra, but not by one factor throughout.
         if price and prices and not prices[0] / leeway < price < prices[-1] * leeway:
             mark.stale_fields.append("variants")
             mark.doubts.append(Doubt("variants", _text(prices), "price", _text(price)))
@@ -267,16 +270,16 @@ class Verifier:
             }
             if confirmed := [name for name, agrees in agreeing.items() if agrees]:
                 mark.confirmed_variants[variant.variant_id] = confirmed
-            if fed_price and variant.price and not agreeing["price"] and FEED in finding.supported["price"]:
+            if fed_price and variant.price and not agreeing["price"] and FEED in verified.supported["price"]:
                 said = _text(variant.price), FEED, _text(fed_price)
                 mark.doubts.append(Doubt("price", *said, variant_id=variant.variant_id))
         if any(doubt.variant_id for doubt in mark.doubts):
             mark.stale_fields.append("variants")
 
-    def _ask(self, finding: Finding, question: Question) -> bool | None:
+    def _ask(self, verified: VerifiedRow, question: Question) -> bool | None:
         """The second look's ruling, or None if it has yet to be made."""
         if (ruling := self.rulings.upheld.get(question.key)) is None:
-            finding.open.append(question)
+            verified.open.append(question)
         return ruling
 
     def _is_unfetched(self, row: Row) -> bool:
