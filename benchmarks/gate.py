@@ -2,7 +2,9 @@
 
 This is the gate's hardest case, a first night: there is no earlier run to show drift.
 
-    python -m benchmarks.gate [--no-kb] [--only SITE ...]
+With --mistaken the rules are left whole, but the annotator prefers a wrong block, in induction and in the gate alike.
+
+    python -m benchmarks.gate [--no-kb] [--mistaken] [--only SITE ...]
 """
 
 from __future__ import annotations
@@ -11,14 +13,17 @@ import re
 import tempfile
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.real_sites import chosen_sites, site_arguments
+from benchmarks.real_sites import RealSite, chosen_sites, site_arguments
+from stocktake.annotate.specs.annotator import SpecAnnotator
 from stocktake.catalog.records import Observation, RecordWriter
 from stocktake.extract.product import Extractor
 from stocktake.html.page import PageSet
+from stocktake.induce.spec_rules import SpecPage, induce_spec_rules
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.quality.accuracy import Accuracy, pair_checks
 from stocktake.quality.annotated import gather, parsed
@@ -29,6 +34,7 @@ from stocktake.rules.model import Rule, RuleSet, xpath
 from stocktake.sites.model import Quality
 
 BAD_F1, GOOD_F1 = 0.8, 0.95
+INDUCED_FROM = 12
 
 
 @dataclass
@@ -84,6 +90,31 @@ def trials(pages: PageSet, gold: list[dict], knowledge: KnowledgeBase, rules: Ru
         yield Trial(damage, _true_f1(records, gold), accuracy.pairs.tally.f1, outcome)
 
 
+@contextmanager
+def preferring_a_wrong_block() -> Iterator[None]:
+    """Of the blocks that share no pair with the right ones, that with the most pairs."""
+    choose = SpecAnnotator.choose
+
+    def mistaken(annotator: SpecAnnotator) -> list:
+        right = {key for group in choose(annotator) for keys in group.keys.values() for key in keys}
+        wrong = [group for group in annotator.groups if all(right.isdisjoint(keys) for keys in group.keys.values())]
+        return sorted(wrong, key=lambda group: (len(group.by_page), sum(map(len, group.keys.values()))))[-1:]
+
+    SpecAnnotator.choose = mistaken
+    try:
+        yield
+    finally:
+        SpecAnnotator.choose = choose
+
+
+def mistaken_trials(site: RealSite, knowledge: KnowledgeBase) -> list[Trial]:
+    with preferring_a_wrong_block():
+        sample = [SpecPage(document, None) for place in range(INDUCED_FROM) if (document := parsed(site.pages[place]))]
+        names = (Rule("name", (xpath("//h1"),)), Rule("name", (xpath("//title"),)))  # For finding the known product.
+        rules = RuleSet((*names, *induce_spec_rules(sample, knowledge or None).rules))
+        return [replace(next(trials(site.pages, site.gold, knowledge, rules)), damage="mistaken")]
+
+
 def _swapped(rule: Rule) -> Rule:
     field = {"name": "value", "value": "name"}.get(rule.field, rule.field)
     return replace(rule, field=field, children=tuple(map(_swapped, rule.children)))
@@ -107,19 +138,23 @@ def _keys(pairs) -> set[tuple[str, ...]]:
 def main() -> None:
     parser = site_arguments(__doc__)
     parser.add_argument("--no-kb", action="store_true")
+    parser.add_argument("--mistaken", action="store_true")
     options = parser.parse_args()
     everything: list[Trial] = []
     for site in chosen_sites(options):
         knowledge = KnowledgeBase([]) if options.no_kb else site.knowledge
-        found = list(trials(site.pages, site.gold, knowledge, site.rules(options.rules, not options.no_kb)))
+        if options.mistaken:
+            found = mistaken_trials(site, knowledge)
+        else:
+            found = list(trials(site.pages, site.gold, knowledge, site.rules(options.rules, not options.no_kb)))
         if not everything:
-            print("| Site | " + " | ".join(trial.damage for trial in found) + " |\n" + "|---" * 7 + "|")
+            print("| Site | " + " | ".join(trial.damage for trial in found) + " |\n" + "|---" * (len(found) + 1) + "|")
         cells = (f"{trial.estimated_f1:.2f} / {trial.true_f1:.2f} {trial.outcome}" for trial in found)
         print(f"| {site.name} | " + " | ".join(cells) + " |", flush=True)
         everything += found
-    bad = [trial.outcome == "failed" for trial in everything if trial.true_f1 < BAD_F1]
+    bad = [trial.outcome != "passed" for trial in everything if trial.true_f1 < BAD_F1]
     good = [trial.outcome == "passed" for trial in everything if trial.true_f1 > GOOD_F1]
-    print(f"\nEstimated / true F1. Failed {sum(bad)} of {len(bad)} runs under {BAD_F1}; ", end="")
+    print(f"\nEstimated / true F1. Did not pass {sum(bad)} of {len(bad)} runs under {BAD_F1}; ", end="")
     print(f"passed {sum(good)} of {len(good)} above {GOOD_F1}.")
 
 

@@ -172,3 +172,8 @@ def test_markup_cannot_bear_out_a_price_to_which_every_card_adds_tax():
     rows = [row(n, {"json-ld": {"price": [10.0 + n]}, "card": {"price": [(10 + n) * 1.2]}}) for n in range(20)]
     verified = uphold(verifier(rows), rows[0])
     assert (verified.unexplained, verified.mark.confirmed_fields) == ({"price"}, [])
+
+
+@pytest.mark.parametrize("said", [{"card": {"price": [10.0]}}, {"button": {"availability": "InStock"}}])
+def test_a_card_or_the_usual_template_overrules_the_page_classifier(said):
+    assert verifier().verify(row(0, said, page_type="listing")).mark.is_product

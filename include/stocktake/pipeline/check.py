@@ -96,6 +96,8 @@ def _profile(
     custom = list(dict.fromkeys(override.field for override in job.site.overrides if override.field not in FIELDS))
     now = profile_records([job.store.local(key) for key in keys], custom)
     now.products += verification.promoted
+    for name in ("name", "price"):
+        now.fields[name].filled += verification.promoted
     now.recipe = Extraction.of(job, attempt).recipe
     now.states, now.trusts, now.pages_close = verification.states, verification.trusts, verification.pages_close
     basis = f"{now.recipe} {job.site.quality.model_dump_json()} {len(job.knowledge)}"

@@ -14,7 +14,6 @@ from stocktake.record import SCALAR_FIELDS, Record
 from stocktake.sites.model import Quality
 
 JUDGED_FIELDS = (*SCALAR_FIELDS, "images", "breadcrumbs")
-_MAIN_FIELDS = {"name", "price"}
 # A second look reads these with stylesheets and witnesses, so it outranks a page that is judged without.
 _LOOKED_AT = {"price", "regular_price", "currency", "availability"}
 _REAL_FALL = 0.25  # In agreement, between two samples of a few dozen pages.
@@ -93,5 +92,5 @@ def _field_checks(
         fell = fell and tally.expected - tally.found >= limits.min_evidence
         if agreement >= limits.min_field_agreement or fell:
             yield Check(f"{name}_agreement", name, agreement, says, least=limits.min_field_agreement, is_drift=True)
-        elif name in _MAIN_FIELDS:
+        elif name == "name":
             yield Check(f"{name}_agreement", name, None, says)

@@ -41,7 +41,7 @@ class Verification:
     pages_close: bool
     products: int = 0
     changed: int = 0  # Products whose page is not yesterday's.
-    promoted: int = 0  # Known products whose new template the classifier does not know.
+    promoted: int = 0  # Products whose page the classifier took for something else.
     failed_pages: int = 0
     dropped_pages: int = 0
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # By field and status.

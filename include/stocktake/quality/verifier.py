@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 
 from stocktake.catalog.marks import Doubt, Mark
 from stocktake.quality.checks import DEPENDENT_FIELDS
+from stocktake.quality.evidence import BUTTON
 from stocktake.quality.rows import CARD, FEED, VARIANTS, Row
 from stocktake.quality.trust import Trusts
 from stocktake.quality.witnesses import (
@@ -101,10 +102,7 @@ class Verifier:
         """Whether this is the product's page, and whole."""
         now, before, mark = row.now, row.before, verified.mark
         is_changed = before is not None and now.digest != before.digest
-        # A new template may be beyond the classifier, while the rules still find the same product in it.
-        has_offer = now.price or now.availability in UNAVAILABLE
-        is_as_before = bool(before and has_offer and same_value("name", now.name, before.name))
-        mark.is_product = row.page_type == "product" or (is_as_before and (is_changed or not self.is_first_night))
+        mark.is_product = row.page_type == "product" or self._reads_as_product(row)
         if not mark.is_product:
             if before and is_changed and not self.accepts_changes:
                 return self._fail(row, verified, "no product's", YESTERDAY, before.name)
@@ -118,6 +116,17 @@ class Verifier:
                 mark.stale_fields += missing
                 mark.doubts.append(Doubt("page", "cut short", TEMPLATE, "whole"))
         return True
+
+    def _reads_as_product(self, row: Row) -> bool:
+        """Whether the classifier is overruled: by the page's card, by its template, or by yesterday's row."""
+        now, before, evidence = row.now, row.before, row.evidence
+        is_listed = among(now.price, evidence.said.get(CARD, {}).get("price", ()))
+        is_usual = BUTTON in evidence.said and evidence.states.get("price") in self.known.get("price", ())
+        if now.name and now.price and (is_listed or is_usual):
+            return True
+        if not before or (self.is_first_night and now.digest == before.digest):
+            return False  # An earlier version may have mistaken it for a product.
+        return bool(now.price or now.availability in UNAVAILABLE) and same_value("name", now.name, before.name)
 
     def _fail(self, row: Row, verified: VerifiedRow, what: str, witness: str, said: str | None) -> bool:
         verified.mark.failure = f"the page is {what}"
