@@ -86,6 +86,7 @@ def test_products_among_a_sitemaps_dead_entries_and_other_pages_are_all_tried():
         ('<p class="toolbar-amount"><span>60</span> dingen</p>', 60),
         ("<span>Товаров: 1\xa0200</span>", 1200),
         ("<p>Showing 12 of 60 products</p>", 60),
+        ("<form><input name=q><b>60</b> results - showing <b>1</b> to <b>12</b>.</form>", 60),
         ("<p>Showing 1–48 of 60</p>", None),
         ("<p>0 items</p>", None),
         ("<header><span>60 items</span></header>", None),

@@ -19,7 +19,7 @@ _RANGE = re.compile(r"(?<![\d/.-])1(?: ?[-–—~〜～] ?| [^\W\d]{1,6} )\d+(?!
 _COUNT_CLASS = re.compile(r"(?:result|product|item)s?[-_]*(?:count|total|number|found)|toolbar-amount", re.IGNORECASE)
 # A number in one of these counts a cart, a filter's matches or another listing.
 _ELSEWHERE = ("a", "button", "label", "li", "option", "header", "footer", "aside", "script", "style", "template")
-_BLOCKS = ("p", "div", "span", "h1", "h2", "td", "strong", "small")
+_BLOCKS = ("p", "div", "span", "h1", "h2", "td", "strong", "small", "form")
 _LONGEST = 80  # Characters.
 _MOST_WORDS = 6  # A longer text is a sentence that happens to hold a number.
 _MOST = 12  # Statements kept of one page.
@@ -34,7 +34,7 @@ def stated_counts(root: HtmlElement) -> tuple[StatedCount, ...]:
     """Candidates. `listing_size` checks them against the products that the page turns out to show."""
     found: dict[StatedCount, None] = {}
     for element in root.iter(*_BLOCKS):
-        if len(element) > 4 or any(len(child) for child in element):
+        if len(element) > 8 or any(len(child) for child in element):
             continue
         text = element.text_content()
         is_short = _NUMBER.search(text) and len(text := collapse(text)) <= _LONGEST
