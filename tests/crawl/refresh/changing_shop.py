@@ -140,13 +140,13 @@ class ChangingShop(Server):
     def site(self, **crawl):
         return Site(name="shop", source=Source(homepage=self.url + "/"), crawl=Crawl(**{"render": "never", **crawl}))
 
-    def night(self, store, day, **crawl):
+    def night(self, store, day, reader=None, **crawl):
         """Collect the day as if the day before had been published, and return its summary."""
         self.seen.clear()
         archive = Archive(store, "shop")
         last = archive.day(archive.days()[-1]) if archive.days() else None
         pairs = zip(last.entries(), last, strict=True) if last else ()
-        terms = [(entry.product_id, Terms.of(read(page))) for entry, page in pairs if entry.seen]
+        terms = [(entry.product_id, Terms.of((reader or read)(page))) for entry, page in pairs if entry.seen]
         return collect(store, self.site(**crawl), day, published=Published(last and last.day, terms, read))
 
     @property

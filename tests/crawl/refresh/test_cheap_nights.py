@@ -5,7 +5,9 @@ import pytest
 from stocktake.archive.store import Archive
 from stocktake.crawl.refresh import plan
 from stocktake.crawl.refresh.collect import collect
-from tests.crawl.refresh.changing_shop import ChangingShop, archived_truth
+from stocktake.record import Variant
+from tests.crawl.loopback import Answer
+from tests.crawl.refresh.changing_shop import ChangingShop, archived_truth, read
 
 SIZE = 56
 
@@ -97,3 +99,27 @@ def test_nothing_stands_in_for_pages_that_were_not_published(store):
     with ChangingShop(SIZE) as shop:
         shop.night(store, day(1))
         assert collect(store, shop.site(refresh="listings"), day(2))["refreshed"] == 0
+
+
+@pytest.mark.parametrize("path", ["/products.json?limit=250&page=1", "/collections/teapot"])
+def test_products_whose_source_fails_tonight_are_opened(store, path):
+    with ChangingShop(SIZE, feed="json" in path) as shop:
+        for number in (1, 2):
+            shop.night(store, day(number))
+        shop.routes[path] = Answer("", 400)
+        for item in shop.items.values():
+            item.cents += item.kind == "teapot"
+        shop.night(store, day(3))
+        assert archived_truth(store, day(3)) == shop.truth()
+
+
+def test_a_card_does_not_stand_in_for_a_product_with_variants(store):
+    def with_variants(page):
+        record = read(page)
+        record.variants = [Variant({"Size": "S"}, price=record.price)] * ("teapot" in page.url)
+        return record
+
+    with ChangingShop(SIZE) as shop:
+        for number in (1, 2):
+            summary = shop.night(store, day(number), with_variants)
+    assert summary["refreshed"] and {path for path in shop.items if "teapot" in path} <= shop.opened

@@ -63,8 +63,7 @@ class Vtex(Platform):
         for start in range(0, _REACH, _PAGE_SIZE):
             products, reply = await self.load(f"{address}&_from={start}&_to={start + _PAGE_SIZE - 1}")
             yield products, reply
-            total = _total(reply)
-            if not products or (start + _PAGE_SIZE >= total if total else len(products) < _PAGE_SIZE):
+            if not products or (len(products) < _PAGE_SIZE and start + _PAGE_SIZE >= (_total(reply) or 0)):
                 return
 
     async def _categories(self) -> list[Json]:

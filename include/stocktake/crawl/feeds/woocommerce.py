@@ -58,7 +58,8 @@ class WooCommerce(Platform):
                 return
             first = items[0]
             yield items, reply
-            if page == _header(reply, "x-wp-totalpages"):
+            # An archived reply keeps the totals of the night that first stored it, so a full page is never the last.
+            if len(items) < _PAGE_SIZE and page >= (_header(reply, "x-wp-totalpages") or 0):
                 return
 
     async def _variations(self) -> dict[int, Variant]:

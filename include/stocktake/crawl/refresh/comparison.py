@@ -83,7 +83,9 @@ def compare(old: ShownPage, new: ShownPage, *, redirected: bool) -> Finding:
         return "hollow" if _is_hollow(old, new) else "same"
     if not redirected and not (old.kind == "product" or old.identity.price or old.identity.sku):
         return "same"  # The last page was no product's either, so it is nothing to go by.
-    if new.kind == "product" and (new.identity.sku or new.identity.gtin or not old.identity.sku):
+    if new.kind == "product" and (
+        new.identity.sku or new.identity.gtin or (new.identity.price and not old.identity.sku)
+    ):
         return "another_product"
     return "listing" if new.kind == "listing" else "no_product"
 

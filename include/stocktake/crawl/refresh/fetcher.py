@@ -80,7 +80,8 @@ class ArchivingFetcher:
         return Reply(visit.url, url, 200, headers, record.body, datetime.fromtimestamp(visit.capture.observed_at, UTC))
 
     async def _fetch(self, url: str, earlier: Capture | None, *, conditional: bool) -> tuple[VisitResult, Reply]:
-        validated = earlier if conditional and self.sends_validators else None
+        is_feed = earlier and "json" in (earlier.content_type or "")  # Its totals are in headers, which a 304 lacks.
+        validated = earlier if conditional and self.sends_validators and not is_feed else None
         reply = await self._ask(url, validated)
         for _ in range(_REFRESHES):
             target = refresh_target(reply.body, reply.url) if reply.outcome == "ok" else None

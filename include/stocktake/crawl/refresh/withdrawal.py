@@ -9,7 +9,7 @@ from stocktake.archive.segments import Capture
 from stocktake.crawl.refresh.captures import VisitResult
 from stocktake.crawl.refresh.comparison import Finding, ShownPage, compare, looks_the_same
 from stocktake.crawl.refresh.draft import DayDraft
-from stocktake.crawl.refresh.identity import likeness
+from stocktake.crawl.refresh.identity import Identity, likeness
 from stocktake.crawl.refresh.product_table import TrackedProduct, key_of
 from stocktake.errors import PageError
 
@@ -104,8 +104,9 @@ class Judge:
         if finding == "hollow":
             self.hollow.add(product.number)
             return _TAKEN if self.takes_hollow or self._has_waited(product) else Decision("failed", reason)
-        if finding == "another_product":
-            return self._another_product(product, old, new, names)
+        is_named = new.kind == "product" and any(_names_the_new(name, old.identity, new.identity) for name in names)
+        if is_named or finding == "another_product":
+            return self._another_product(product, old.identity, new.identity, is_named)
         self._stand_ins[product.number] = new.shape.names
         self._walls |= {new.shape.names} if names else set()
         return Decision("failed", reason)
@@ -118,14 +119,8 @@ class Judge:
             return Decision("gone", f"{reason}, and nothing lists it")
         return Decision("failed", reason)
 
-    def _another_product(
-        self, product: TrackedProduct, old: ShownPage, new: ShownPage, names: list[str | None]
-    ) -> Decision:
+    def _another_product(self, product: TrackedProduct, before: Identity, after: Identity, is_named: bool) -> Decision:
         """A cache has mixed up two pages, unless the product's cards have changed with it or the change lasts."""
-        before, after = old.identity, new.identity
-        is_named = any(
-            likeness(name, after.name) >= max(_NAMES_IT, likeness(name, before.name) + 0.1) for name in names
-        )
         if not is_named and not self._has_waited(product):
             return Decision("failed", _WORDING["another_product"])
         if before.codes_agree(after) is None and is_named and likeness(before.name, after.name):
@@ -138,3 +133,7 @@ class Judge:
 
 def _is_homepage(url: str) -> bool:
     return "/" not in key_of(url) and "?" not in key_of(url)
+
+
+def _names_the_new(name: str | None, before: Identity, after: Identity) -> bool:
+    return _NAMES_IT <= likeness(name, after.name) > likeness(name, before.name)
