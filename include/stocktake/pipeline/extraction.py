@@ -79,7 +79,7 @@ _EMBEDDED_CONFIDENCE = 0.95
 def _is_one_product(record: Record) -> bool:
     """The site's rules found a name, an offer and specifications. A listing's cards would repeat their names."""
     names = {spec.name for spec in record.specs}
-    return bool(record.name and (record.price or record.sku)) and len(names) >= max(3, 0.8 * len(record.specs))
+    return bool(record.name and (record.price or record.sku)) and len(names) >= max(2, 0.8 * len(record.specs))
 
 
 def _classify(document: Document) -> PageType:

@@ -65,8 +65,17 @@ def _for_scripts(job: Job, rules: RuleSet) -> RuleSet:
     if rules.needs_rendering and can_render and not rendered:
         job.progress.note("The data is absent until the pages' scripts run, so they are fetched again in a browser.")
         collect_pages(job, render=True)
-        rules, rendered = _at_once(job, ()), True
+        plain, rules, rendered = rules, _at_once(job, ()), True
+        if not _finds_more(rules, plain):
+            job.progress.note("The browser showed no more than the HTML, so later runs will not use it.")
+            return replace(plain, needs_rendering=False)
     return replace(rules, needs_rendering=True) if rendered and job.site.crawl.render == "auto" else rules
+
+
+def _finds_more(rendered: RuleSet, plain: RuleSet) -> bool:
+    counts = ("pages_with_price", "pages_with_specs")
+    has_new_field = any(rendered.of(name) and not plain.of(name) for name in ("name", "price", "specs"))
+    return has_new_field or any(rendered.learnt_from[count] > plain.learnt_from[count] for count in counts)
 
 
 def _at_once(job: Job, must_include: Sequence[int]) -> RuleSet:
