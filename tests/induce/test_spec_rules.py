@@ -66,6 +66,14 @@ def test_optional_blocks_do_not_move_a_table_with_no_id_class_or_heading():
         assert pairs_of(extract(rules, document(p, shop(p)))) == p.pairs
 
 
+def test_a_rule_that_goes_by_names_has_a_fallback_for_other_kinds_of_product():
+    def shop(pairs):
+        return f"<p>Bright.</p><ul>{each('<li>{n}: {v}</li>', pairs)}</ul>"
+
+    chair = [("Seat", "Oak"), ("Legs", "4")]
+    assert pairs_of(extract(rules_for(lambda p: shop(p.pairs)), document(UNSEEN, shop(chair)))) == chair
+
+
 def test_each_template_gets_a_rule():
     def shop(p):
         return LAYOUTS["prestashop" if p.number % 3 else "magento"](p)

@@ -104,8 +104,6 @@ def _with_spec_rules(
     """Other pages show what is the same throughout the shop, which one page alone cannot."""
     for contrast in (others, ()):
         studied = [SpecPage(document, None) for document in (*pages, *contrast)]
-        for page in studied[: len(pages)]:
-            page.template = 1
         found = [replace(rule, mode="fallback") for rule in induce_spec_rules(studied, knowledge).rules]
         for rule in found:
             yield replace(rules, rules=(*rules.rules, rule))

@@ -85,7 +85,7 @@ def _emptied(document: Document, template: set[str]) -> Document:
     for element in root.iter("*"):
         if _held_by(element) not in template and element.tag != "h1":
             element.text = None
-            etree.strip_attributes(element, *_HOLDING.get(element.tag, ()))
+            etree.strip_attributes(element, *_HOLDING.get(str(element.tag), ()))
     return Document.from_html(etree.tostring(root, method="html", encoding="unicode"), document.url)
 
 

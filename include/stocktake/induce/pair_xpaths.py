@@ -56,7 +56,7 @@ def section_reader(blocks: Sequence[Block]) -> tuple[Rule, ...]:
 def _way_to_heading(container: HtmlElement, heading: HtmlElement, step: str) -> str:
     if heading.getparent() is container:
         return tag_of(heading)
-    levels = [*container.iterancestors()].index(heading.getparent())
+    levels = next(level for level, above in enumerate(container.iterancestors()) if above is heading.getparent())
     return "../" * levels + f"preceding-sibling::{step}[1]"
 
 

@@ -187,15 +187,19 @@ class SpecCover(Cover):
         read = {label.document: best.value(label.document) for label in self.labels}
         labels = [_Pairs(each.document, read[each.document], 1.0, blocks=self._hit(best, each)) for each in self.labels]
         # One that only says roughly where to look would read something else on a page that has no specification.
-        offered = [each for each in self.candidates(labels) if each.cost < _LOOSE or "content" in _means(each)]
+        # It is still needed behind a rule that goes by names, as another kind of product has other names.
         used = _means(best)
+        by_names = "content" in used
+        offered = [
+            each for each in self.candidates(labels) if by_names or each.cost < _LOOSE or "content" in _means(each)
+        ]
         for _ in range(_MOST_FALLBACKS):
             if not (other := self.best((each for each in offered if used.isdisjoint(_means(each))), labels)):
                 break
             used |= _means(other)
             adds_nothing = all((other.value(page) or set()) <= (self._wanted[page] or set()) for page in read)
             is_same = share([other.value(page) == keys for page, keys in read.items()], bool) >= 0.9
-            if adds_nothing and is_same and self.fragility(other) < other.cost + 1:
+            if adds_nothing and is_same and (by_names or self.fragility(other) < other.cost + 1):
                 yield other
 
     def _hit(self, candidate: Candidate, label: Label) -> list[Block]:
