@@ -59,6 +59,14 @@ def test_complete_needs_evidence(case):
     assert evidence in found.evidence
 
 
+@pytest.mark.parametrize(
+    ("failing", "complete"), [("/contact", True), ("/category/garden", False), ("/category/", False)]
+)
+def test_only_a_failure_that_may_hide_products_counts(failing, complete):
+    shop = GappyShop(size=36, categories=3, counts=True, failing=lambda url: failing in url)
+    assert shop.discover().complete is complete
+
+
 def test_the_verdict_stands_on_later_nights_until_a_gap_opens():
     shop = GappyShop(size=36, categories=3, per_page=4, related=True)
     second = shop.discover(memory=shop.discover().memory)

@@ -82,9 +82,9 @@ def failed_listings(findings: Findings) -> list[Visit]:
     return [
         visit
         for cluster in findings.clusters
-        if not cluster.holds_products and (cluster.is_needed or cluster.hits or _is_unknown(cluster))
+        if not cluster.holds_products
         for visit in cluster.listings
-        if visit.error
+        if visit.error and _may_be_a_listing(visit, cluster, is_like_one=cluster.is_needed or cluster.hits > 0)
     ]
 
 
@@ -192,18 +192,23 @@ def _product_links(findings: Findings, pages: list[Visit]) -> int:
 
 
 def _dead_listings(findings: Findings) -> list[Visit]:
-    """Pages that are gone, where pages like them show products or nothing is known of their kind."""
     showing = {cluster.pattern for cluster in findings.clusters if cluster.is_needed}
     return [
         visit
         for cluster in findings.clusters
         if cluster.position not in {Position.CARD, Position.FEED, Position.FILTER} and not cluster.holds_products
-        if cluster.pattern in showing
-        or (_is_unknown(cluster) and len(cluster.visits) + len(cluster.pending) >= _FEWEST_SHARED)
         for visit in cluster.visits
-        if visit.is_gone and not any(map(words("service_path").fullmatch, re.split("[/.]", split_url(visit.url).path)))
+        if visit.is_gone and _may_be_a_listing(visit, cluster, is_like_one=cluster.pattern in showing)
     ]
 
 
-def _is_unknown(cluster: Cluster) -> bool:
-    return cluster.position >= Position.TILE and not any(visit.facts for visit in cluster.visits)
+def _may_be_a_listing(visit: Visit, cluster: Cluster, *, is_like_one: bool) -> bool:
+    """Of a page that could not be read: it is like the listings, or of a prominent kind that never answered."""
+    parts = re.split("[/.]", split_url(visit.url).path)
+    if any(map(words("service_path").fullmatch, parts)):
+        return False
+    if is_like_one:
+        return True
+    is_unknown = cluster.position >= Position.TILE and not any(other.facts for other in cluster.visits)
+    is_one_of_several = len(cluster.visits) + len(cluster.pending) >= _FEWEST_SHARED
+    return is_unknown and (is_one_of_several or any(map(words("catalog_path").fullmatch, parts)))
