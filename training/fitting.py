@@ -35,8 +35,9 @@ def fit(
     *,
     strength: float,
     trees: int,
+    **tree_settings: object,
 ) -> Model:
-    """`strength` is the inverse of the linear model's regularisation."""
+    """`strength` is the inverse of the linear model's regularisation. Further settings are LightGBM's."""
     names = list(rows[0])
     table = np.array([[row[name] for name in names] for row in rows])
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.1
@@ -44,7 +45,7 @@ def fit(
     share = _LINEAR_SHARE
     slopes = share * linear.coef_[0] / spread
     bias = share * linear.intercept_[0] - slopes @ mean
-    booster = train(_TREE_SETTINGS, Dataset(table, np.array(labels), weight=np.array(weights)), trees)
+    booster = train(_TREE_SETTINGS | tree_settings, Dataset(table, np.array(labels), weight=np.array(weights)), trees)
     return linear_model(names, slopes, bias, trees_of(booster, names, 1 - share))
 
 

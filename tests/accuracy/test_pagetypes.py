@@ -1,4 +1,4 @@
-"""Floors for page types. The model was trained on `pagetypes`, but on neither the sites nor the mirror."""
+"""Floors for page types. The model was trained on `pagetypes`, but on neither the sites nor this mirror."""
 
 from collections import Counter
 

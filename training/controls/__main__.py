@@ -12,12 +12,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stocktake.annotate.pagetype.heading import find_heading
-from stocktake.annotate.pagetype.outline import outline_of
 from stocktake.crawl.clicks.candidates import Control
-from stocktake.crawl.clicks.controls import MODEL_FILE, safe_candidates
-from stocktake.crawl.clicks.features import buy_controls, control_features
+from stocktake.crawl.clicks.controls import MODEL_FILE, own_buy_control, safe_candidates
+from stocktake.crawl.clicks.features import control_features
 from stocktake.html.document import Document
+from stocktake.html.landmarks import landmarks_of
 from stocktake.model import Model
 from training.controls.generated import MARK, generated_page
 from training.export import save
@@ -39,10 +38,10 @@ class Example:
 
 
 def described_controls(document: Document) -> Iterator[tuple[Control, dict[str, float]]]:
-    outline = outline_of(document.root, find_heading(document.root).element)
-    buy = next(iter(buy_controls(outline)), None)
-    for control in safe_candidates(document, outline):
-        yield control, control_features(control, outline, buy)
+    marks = landmarks_of(document)
+    buy = own_buy_control(marks)
+    for control in safe_candidates(marks):
+        yield control, control_features(control, marks, buy)
 
 
 def all_examples(data: Path) -> Iterator[Example]:

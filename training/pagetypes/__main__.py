@@ -22,7 +22,14 @@ DISGUISES = [
     ("markup", "name"),
     ("markup", "word", "name", "url"),
 ]
-WEIGHTS = {"pagetypes": 0.5, "fields/zyte": 0.25, "fields/fathom": 0.35, "pagination": 0.1, "generated": 0.25}
+WEIGHTS = {
+    "pagetypes": 0.5,
+    "fields/zyte": 0.25,
+    "fields/fathom": 0.35,
+    "pagination": 0.1,
+    "mirrors": 0.2,
+    "generated": 0.25,
+}
 PRIOR_SHIFT = -0.25  # Two of the real sets hold nothing but products.
 FOLDS = 5
 
@@ -50,6 +57,14 @@ def cross_validate(examples: Sequence[Example], seed: int) -> None:
     folds = folds_by_site([example.site for example in examples], FOLDS, seed)
     placed = list(zip(examples, folds, strict=True))
     models = [train([example for example, its in placed if its != fold]) for fold in range(FOLDS)]
+    mirrored = [(example, models[fold]) for example, fold in placed if example.origin == "mirrors"]
+    said = [verdict_of(example.features, model).page_type == "product" for example, model in mirrored]
+    print(
+        f"{f'product, {len(said)} pages of mirrors':42}", scores([e.page_type == "product" for e, _ in mirrored], said)
+    )
+    for (example, _), is_product in zip(mirrored, said, strict=True):
+        if is_product != (example.page_type == "product"):
+            print("  wrong" if is_product else "  missed", example.site, example.source)
     tested = [(example, models[fold]) for example, fold in placed if example.origin == "pagetypes"]
     for disguise in DISGUISES:
         found = [verdict_of(without(example.features, *disguise), model).page_type for example, model in tested]

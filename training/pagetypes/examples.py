@@ -10,15 +10,21 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from stocktake.annotate.pagetype.features import Features, page_features
+from stocktake.annotate.pagetype.features import page_features
+from stocktake.annotate.pagetype.shape import Features
 from stocktake.html.document import Document
+from stocktake.html.landmarks import landmarks_of
 from stocktake.html.page import Page
+from stocktake.html.shared_texts import share_texts
+from stocktake.html.tree import folded
+from training.mirrors import mirror_samples
 from training.pagetypes.generated import generated_page
 
-# Only sets that state an open licence, each with the type of its pages where they carry none.
+# Each set with the type of its pages where they carry none.
 OPEN_SETS = {"pagetypes": None, "fields/zyte": "product", "fields/fathom": "product", "pagination": "no product"}
 _PRODUCTS_WITH_PAGING = {("pagination", "135")}
 GENERATED_PAGES = 2400
+_MIRROR_PRODUCTS, _MIRROR_OTHERS = 12, 24  # Of each shop.
 
 
 @dataclass
@@ -27,6 +33,7 @@ class Example:
     site: str
     page_type: str
     features: Features
+    source: str = ""
 
 
 def labelled_pages(data: Path, name: str) -> Iterator[tuple[dict[str, Any], Document]]:
@@ -51,10 +58,22 @@ def all_examples(data: Path) -> list[Example]:
     ]
     # The pagination set is not labelled by type; a page of it that declares a product may well be one.
     examples = [each for each in examples if each.origin != "pagination" or not _declares_product(each.features)]
+    examples += _mirror_examples(data)
     for seed in range(GENERATED_PAGES):
         document, page_type = generated_page(seed)
         examples.append(Example("generated", f"generated {seed}", page_type, page_features(document)))
     return examples
+
+
+def _mirror_examples(data: Path) -> Iterator[Example]:
+    """A page that the labels do not list is no product, unless it is headed as one that they do."""
+    for shop, names, pages in mirror_samples(data, products=_MIRROR_PRODUCTS, others=_MIRROR_OTHERS):
+        keys = set(map(folded, names))
+        share_texts([document for _, document in pages[::2]])  # The others are judged alone.
+        for row, document in pages:
+            features = page_features(document)
+            if row or not (landmarks_of(document).name in keys or _declares_product(features)):
+                yield Example("mirrors", shop, "product" if row else "no product", features, document.page.source)
 
 
 def _declares_product(features: Features) -> bool:

@@ -8,14 +8,23 @@ from random import Random
 from stocktake.html.document import Document
 from training.pagetypes.shop import Shop
 
+MARK = "data-generated-heading"
 Drawn = tuple[str, str, list[str]]  # A title, the content, and paths that such a page may have.
 
 
+_SOLD_OUT = [
+    "Sold out",
+    "Out of stock",
+    "This item is currently unavailable.",
+    "Ausverkauft",
+    "Agotado",
+    "Нет в наличии",
+]
 _PRODUCT_PATHS = ["/product/{}", "/products/{}", "/p/{}", "/{}", "/{}.html", "/catalog/a/{}/", "/a/b/{}", "/i.php?id=7"]
 
 
 def generated_page(seed: int) -> tuple[Document, str]:
-    """A page and its type."""
+    """A page and its type. The element that names it, if any, has the attribute `MARK`."""
     random = Random(seed)
     shop = Shop(random)
     draw, page_type = random.choices([(kind[0], kind[1]) for kind in _KINDS], [kind[2] for kind in _KINDS])[0]
@@ -31,7 +40,7 @@ def generated_page(seed: int) -> tuple[Document, str]:
 
 def _heading(shop: Shop, title: str) -> str:
     tag = shop.random.choice(["h1"] * 8 + ["h2", "div"])
-    return f"<{tag}>{title}</{tag}>"
+    return f"<{tag} {MARK}>{title}</{tag}>"
 
 
 def _product(shop: Shop) -> Drawn:
@@ -39,6 +48,12 @@ def _product(shop: Shop) -> Drawn:
     has_price = shop.chance(0.88)
     pictures = "".join(shop.image(name if shop.chance(0.7) else "") for _ in shop.times(1, 1, 2, 5))
     price = shop.maybe(0.25, f"<del>{shop.amount()}</del>") + shop.price(shop.random.choice(["p", "span", "div"]))
+    if shop.chance(0.08):  # One for each variant, and a script shows the chosen one's.
+        price = (
+            f"<ul><li>{price}</li>"
+            + "".join(f"<li hidden>{shop.price('span')}</li>" for _ in shop.times(2, 6))
+            + "</ul>"
+        )
     options = "".join(f"{shop.link(f'{name} - {shop.words(1, 2)}')}<br>" for _ in shop.times(2, 4, 9, 30))
     buying = shop.maybe(0.25, shop.select()) + shop.maybe(0.85, shop.buy(shop.chance(0.6)))
     facts = [
@@ -60,6 +75,17 @@ def _product(shop: Shop) -> Drawn:
     related = shop.box("related", f"<h2>{shop.say('related')}</h2>{shop.cards(1, 2, 3, 4, 6, 12)}")
     content = shop.box("product", "".join(top) + details + shop.maybe(0.3, reviews))
     content += related if shop.chance(0.45) else ""
+    return name, content, _PRODUCT_PATHS
+
+
+def _described_product(shop: Shop) -> Drawn:
+    """It reads like an article. Only its end tells: an offer, or a line that says that it is sold out."""
+    name = shop.product_name() if shop.chance(0.5) else shop.words(2, 5)
+    facts = "".join(f"<li>{shop.words(1, 1)}: {shop.words(1, 2)}</li>" for _ in shop.times(0, 2, 4))
+    gone = f"<p>{shop.random.choice(_SOLD_OUT)}</p>"
+    offer = shop.price() + shop.maybe(0.4, shop.select()) + shop.buy(shop.chance(0.7), is_known=shop.chance(0.8))
+    content = _heading(shop, name) + shop.image(name) * shop.chance(0.5) + shop.paragraphs(1, 2, 4)
+    content += f"<ul>{facts}</ul>{gone if shop.chance(0.5) else offer}{shop.maybe(0.3, shop.rating())}"
     return name, content, _PRODUCT_PATHS
 
 
@@ -121,7 +147,7 @@ def _rates(shop: Shop) -> Drawn:
 
 def _form(shop: Shop) -> Drawn:
     """Logging in, contact, or reviewing a product whose summary stands above the form."""
-    title = shop.words(1, 3)
+    title = shop.say(shop.random.choice(["contact", "login"])) if shop.chance(0.6) else shop.words(1, 3)
     entries = [
         '<input type="email">',
         '<input type="text">',
@@ -139,7 +165,7 @@ def _form(shop: Shop) -> Drawn:
 
 
 def _cart(shop: Shop) -> Drawn:
-    title = shop.words(1, 2)
+    title = shop.say("cart")
     lines = "".join(
         f'<tr><td>{shop.link(shop.image("") + shop.product_name())}</td><td><input type="number" value="1"></td>'
         f"<td>{shop.price('span')}</td></tr>"
@@ -147,11 +173,13 @@ def _cart(shop: Shop) -> Drawn:
     )
     full = f"<table>{lines}</table><p>{shop.say('total')} {shop.amount()}</p><button>{shop.say('checkout')}</button>"
     empty = f"<p>{shop.words(3, 6)}</p>{shop.link(shop.words(2, 3))}"
-    return title, _heading(shop, title) + (full if shop.chance(0.3) else empty), ["/cart", "/basket/", "/checkout/cart"]
+    paths = ["/cart", "/basket/", "/checkout/cart", "/index.php?route=7"]
+    return title, _heading(shop, title) + (full if shop.chance(0.4) else empty), paths
 
 
 _KINDS: list[tuple[Callable[[Shop], Drawn], str, int]] = [
-    (_product, "product", 42),
+    (_product, "product", 36),
+    (_described_product, "product", 12),
     (_category, "listing", 30),
     (_home, "listing", 6),
     (_showcase, "listing", 3),

@@ -40,6 +40,9 @@ _ENGLISH = {
     "password": "Password",
     "review": "Write a review",
     "results": "results",
+    "cart": "Shopping cart",
+    "contact": "Contact us",
+    "login": "Sign in",
 }
 _CLASSES = {
     "product": ["product", "product-detail", "product-page", "item", "product-main", "pdp", "content", "product-info"],
@@ -87,8 +90,13 @@ class Shop:
             return "".join(self.random.choices(self._alphabet, k=2 * len(lengths)))
         return " ".join("".join(self.random.choices(self._alphabet, k=length)) for length in lengths).capitalize()
 
-    def say(self, key: str) -> str:
-        return _ENGLISH[key] if self._is_english else self.words(1, 2)
+    def say(self, key: str, is_known: bool = False) -> str:
+        """With `is_known`, in words that the lexicon has, whatever the shop's language."""
+        return _ENGLISH[key] if self._is_english or is_known else self.words(1, 2)
+
+    def rating(self) -> str:
+        stars = "".join(f'<label><input type="radio" name="stars">{number}</label>' for number in range(1, 6))
+        return self.tag("form", "review", stars)
 
     def product_name(self) -> str:
         return self.words(1, 3 if self.is_bare else 7) + (f" {self.random.randint(1, 999)}" if self.chance(0.5) else "")
@@ -122,9 +130,9 @@ class Shop:
     def select(self) -> str:
         return "<select>" + "".join(f"<option>{self.words(1, 2)}</option>" for _ in self.times(2, 4, 6)) + "</select>"
 
-    def buy(self, with_quantity: bool) -> str:
+    def buy(self, with_quantity: bool, is_known: bool = False) -> str:
         quantity = '<input type="number" name="qty" value="1">' if with_quantity else ""
-        return f'<form method="post">{quantity}{self.tag("button", "buy", self.say("buy"))}</form>'
+        return f'<form method="post">{quantity}{self.tag("button", "buy", self.say("buy", is_known))}</form>'
 
     def pairs(self, *counts: int) -> str:
         holder, row = self.random.choice([

@@ -20,6 +20,7 @@ _TAGS = {
 NAMED_HINTS = tuple(_WORDS)
 HINTS = tuple(dict.fromkeys((*_WORDS, *_TAGS.values())))
 HINT = {name: 1 << place for place, name in enumerate(HINTS)}
+_TAG_HINTS = {tag: HINT[name] for tag, name in _TAGS.items()}
 _PATTERNS = [(re.compile(pattern), HINT[name]) for name, pattern in _WORDS.items()]
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -51,8 +52,16 @@ _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|tab
 
 def hints_of(element: HtmlElement) -> int:
     """What the element's tag and names hint at, one bit of `HINT` for each."""
-    hints = HINT.get(_TAGS.get(str(element.tag), ""), 0)
-    for name, value in element.items():
+    return hints_of_tag(str(element.tag)) | hints_of_attributes(dict(element.items()))
+
+
+def hints_of_tag(tag: str) -> int:
+    return _TAG_HINTS.get(tag, 0)
+
+
+def hints_of_attributes(attributes: Mapping[str, str]) -> int:
+    hints = 0
+    for name, value in attributes.items():
         if name in _NAMING_ATTRIBUTES:
             hints |= hints_in(value)
     return hints

@@ -50,11 +50,17 @@ class Document:
         self.url = page.url
         self._short_cuts = short_cuts
         self.rendering: Rendering | None = None  # Set by the renderer.
+        self.shared_texts: frozenset[str] = frozenset()  # Set by `SharedTexts`.
         self._cache: dict[Hashable, Any] = {}
 
     @classmethod
     def from_html(cls, html: str, url: str | None = None) -> Document:
         return cls(Page.from_html(html, url))
+
+    @property
+    def view(self) -> Hashable:
+        """What is known of the page beyond its bytes. Whatever depends on that has this in its key for `cached`."""
+        return self.rendering is not None, self.shared_texts
 
     @cached_property
     def html(self) -> str:

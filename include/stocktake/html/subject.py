@@ -19,6 +19,11 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()))
 
 
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The share of their words that two texts have in common."""
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
 @dataclass(frozen=True, slots=True)
 class Subject:
     slugs: frozenset[str]  # The last segments of the page's own addresses.

@@ -29,6 +29,7 @@ _TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)  # lxml.html's own calls Python for each element.
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
 _CONTROL_TO_SPACE = bytes.maketrans(_CONTROL_BYTES, b" " * len(_CONTROL_BYTES))
+_NOT_WORD = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
 
 
@@ -37,6 +38,11 @@ def collapse(text: str) -> str:
     if not text.isascii():
         text = _INVISIBLE.sub("", text)
     return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """Text for comparing: its words in lower case, without punctuation."""
+    return _NOT_WORD.sub(" ", text.casefold()).strip()
 
 
 class Tree(ABC):

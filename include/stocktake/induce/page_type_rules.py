@@ -17,9 +17,9 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from stocktake.annotate.markup.claims import Place
-from stocktake.annotate.pagetype.outline import content_of
 from stocktake.html.classes import any_of, hints_in, hints_of
 from stocktake.html.document import Document
+from stocktake.html.landmarks import landmarks_of
 from stocktake.html.tree import xpath_literal
 from stocktake.induce.cover import Candidate, Cover, Label
 from stocktake.induce.xpaths import Cost, Path, steps_to, tag_of
@@ -59,7 +59,7 @@ def induce_page_rules(products: Sequence[Document], others: Sequence[Document]) 
 
 class _PageCover(Cover):
     def for_label(self, label: Label) -> Iterator[Candidate]:
-        heading = content_of(label.document)[0].element
+        heading = _heading_of(label.document)
         for place in label.places:
             assert place.element is not None and heading is not None
             for path in (
@@ -91,7 +91,7 @@ def _emptied(document: Document, template: set[str]) -> Document:
 
 def _places(document: Document, template: set[str]) -> Iterator[Place]:
     """Elements of the gallery, description and specification that hold something of this product's own."""
-    heading = content_of(document)[0].element
+    heading = _heading_of(document)
     if heading is None:
         return
     keys = (field for field in document.root.iter("input") if _held_by(field) not in template)
@@ -108,6 +108,14 @@ def _places(document: Document, template: set[str]) -> Iterator[Place]:
             seen.add(kind)
             if next(_paths(element, heading), None):
                 yield Place(element)
+
+
+def _heading_of(document: Document) -> HtmlElement | None:
+    """The h1 or its like, where that lies among the elements that hold just the heading's text."""
+    if (heading := landmarks_of(document).heading) is None:
+        return None
+    layers = (part for part in heading.inner.lineage() if part.chars <= heading.part.chars or part.tag == "h1")
+    return next((part for part in layers if part.tag in ("h1", "h2", "h3")), heading.inner).element
 
 
 def _paths(element: HtmlElement, heading: HtmlElement) -> Iterator[Path]:

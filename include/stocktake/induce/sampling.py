@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from stocktake.annotate.known_products import match_page
 from stocktake.annotate.pagetype.classify import classify_page
-from stocktake.annotate.pagetype.titles import Titles
 from stocktake.annotate.templates import cluster_by_template
 from stocktake.errors import PageError
 from stocktake.html.document import Document
 from stocktake.html.page import PageSet
+from stocktake.html.shared_texts import SharedTexts
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.progress import Progress
 
@@ -60,7 +60,7 @@ class Sampler:
         self._pages, self._progress = pages, progress
         self._order = random.Random(0).sample(range(len(pages)), min(len(pages), _MOST_CONSIDERED))
         self._taken: set[int] = set()
-        self._titles = Titles()
+        self._shared_texts = SharedTexts()
         self.products: list[Sampled] = []
         self.others: list[Sampled] = []
         self.errors: dict[int, str] = {}
@@ -75,7 +75,7 @@ class Sampler:
         sampler.products = [Sampled(number, Document(pages[number])) for number in sample.products]
         sampler.others = [Sampled(number, Document(pages[number])) for number in sample.others]
         for page in (*sampler.products, *sampler.others):
-            sampler._titles.note(page.document)
+            sampler._shared_texts.add(page.document)
             if knowledge and page.number in sample.known and (match := match_page(page.document.html, knowledge)):
                 page.product = match.product
         _cluster(sampler.products)
@@ -172,7 +172,7 @@ class Sampler:
             self._last_size = len(document.html) // 100
             if unless and unless(document):
                 return None
-            self._titles.note(document)
+            self._shared_texts.add(document)
             elements = int(document.root.xpath("count(//*)"))
             probability = classify_page(document).product_probability
             return Sampled(index, document, probability=probability, elements=elements)

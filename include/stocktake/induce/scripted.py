@@ -11,12 +11,9 @@ from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.annotate.specs.features import share, some
 from stocktake.annotate.specs.vocabulary import fold, says_specifications
 from stocktake.html.classes import any_of, hints_of
+from stocktake.html.outline import has_scripts, is_shell
 from stocktake.text.lexicon import words
 
-_SHELL_TEXT = 250  # Characters outside links.
-_MOUNT_POINTS = (
-    "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt' or @id='___gatsby' or self::app-root or self::main]"
-)
 _BINDING = re.compile(r"(v-|x-|ng-|:|hx-|data-(bind|ng-|url|src|remote|endpoint|ajax|load|fetch)|aria-busy)")
 _PLACEHOLDER = re.compile(r"\{\{|\$\{")
 _OFFER, _ELSEWHERE = any_of("price", "buy"), any_of("nav", "header", "footer", "popup", "related")
@@ -35,18 +32,9 @@ def scripts_draw_prices(pages: Sequence[SpecPage]) -> bool:
 
 
 def _most_wait_for_scripts(pages: Sequence[SpecPage], awaits: Callable[[SpecPage], bool]) -> bool:
-    return share(some(pages), lambda page: _has_scripts(page) and (_is_shell(page) or awaits(page))) > 0.5
-
-
-def _has_scripts(page: SpecPage) -> bool:
-    return any("json" not in script.get("type", "") for script in page.document.root.iter("script"))
-
-
-def _is_shell(page: SpecPage) -> bool:
-    has_title = any(cell.tag == "h1" for cell in page.cells.values())
-    if any(node not in page.cells for node in page.document.root.xpath(_MOUNT_POINTS)):
-        return not has_title or page.root.size - page.root.linked < _SHELL_TEXT
-    return not has_title and page.root.size - page.root.linked < _SHELL_TEXT
+    return (
+        share(some(pages), lambda page: is_shell(page.document) or (has_scripts(page.document) and awaits(page))) > 0.5
+    )
 
 
 def _awaits_specifications(page: SpecPage) -> bool:

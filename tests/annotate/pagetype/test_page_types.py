@@ -37,6 +37,10 @@ def page(html, path="/page"):
         ("<h1>Sign in</h1><form><input type=email><input type=password><button>Go</button></form>", "other"),
         ("<h1>Your cart</h1><p>Total: $0.00</p>", "other"),
         ("<div id=app></div>", "other"),
+        ("<h1>Warenkorb</h1><p>Ihr Warenkorb ist leer.</p><p>Summe: 0,00 €</p><p>Versand: 4,90 €</p>", "other"),
+        (f"<h1>Contact us</h1><img src=map.jpg>{TABLE}<form><input type=email><textarea></textarea></form>", "other"),
+        ("<h1>Acme Z5</h1><img src=a.jpg><p>A light camera.</p><p>This product is sold out.</p>", "product"),
+        ("<h1>Acme Z5</h1><img src=a.jpg><p>Eine leichte Kamera.</p><p>Derzeit nicht verfügbar</p>", "product"),
     ],
 )
 def test_small_pages(html, expected):

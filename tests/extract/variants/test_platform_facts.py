@@ -164,6 +164,7 @@ def test_other_rows_of_prices_are_no_variants(body):
         ("16.6667 25", "20.00", "", "20 30"),
         ("10 12.5", "11.90", "", "- -"),
         ("10 12.5", "7.00", "", "10 12.5"),
+        ("500 600", "450.00", "Delivery $5.00", "500 600"),
     ],
 )
 def test_embedded_prices_are_settled_against_the_page(embedded, shown, text, settled):

@@ -14,7 +14,6 @@ from stocktake.extract.readers.text import without_product
 from stocktake.html.classes import HINT
 from stocktake.text.labels import words
 
-_NAME_AGREEMENT = 1.5
 _ENOUGH = -2.0
 _MOST_OF_HEADING = 0.75
 _NAMED = 2.0  # Few pages label a description, so the classifier is too unsure of one that is called so.
@@ -24,21 +23,18 @@ _OPENING = 80  # Letters by which a description is recognised.
 
 def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
     claims = evidence.claims("name", social=False)
-    stated = {folded(claim.value) for claim in claims}
-    headings = evidence.marks.headings
-    scores = [odds + _NAME_AGREEMENT * (folded(h.text) in stated) for h, odds in zip(headings, log_odds, strict=True)]
-    ranked = sorted(zip(scores, headings, strict=True), key=lambda pair: -pair[0])
+    headings, heading = evidence.marks.headings, evidence.marks.heading
     if (
-        ranked
-        and ranked[0][0] > (_ENOUGH if claims else 2 * _ENOUGH)
-        and not _is_slogan(evidence, ranked[0][1], claims)
+        heading
+        and heading.log_odds > (_ENOUGH if claims else 3 * _ENOUGH)
+        and not _is_slogan(evidence, heading, claims)
     ):
-        score, heading = ranked[0]
+        score = heading.log_odds
         heading = _without_additions(heading, headings, {folded(claim.value) for claim in evidence.claims("name")})
         if value := evidence.read("name", _place(heading)):
             agreeing = [claim.place for claim in evidence.claims("name") if claim.value == value]
-            places = [_place(other) for odds, other in ranked[1:3] if other.text == heading.text and odds > 0]
-            places = [_place(heading), *places, *agreeing]
+            copies = [h for h in headings if h.text == heading.text and h is not heading and h.log_odds > 0][:2]
+            places = [_place(heading), *map(_place, copies), *agreeing]
             if agreeing:
                 return Finding(value, "markup", 0.98, places)
             return Finding(value, "classifier", min(0.95, probability(score)), places)

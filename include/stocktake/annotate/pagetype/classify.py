@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from stocktake.annotate.pagetype.features import Features, page_features
+from stocktake.annotate.pagetype.features import page_features
+from stocktake.annotate.pagetype.shape import Features
 from stocktake.html.document import Document
 from stocktake.model import Model, load_models
 from stocktake.record import PageType
@@ -29,7 +30,9 @@ def classify_page(document: Document) -> PageVerdict:
     """Raises PageError for a page that cannot be parsed."""
     if is_side_page(document.url or ""):
         return PageVerdict("other", 0.0)
-    return document.cached(PageVerdict, lambda: verdict_of(page_features(document), load_models(MODEL_FILE)))
+    return document.cached(
+        (PageVerdict, document.view), lambda: verdict_of(page_features(document), load_models(MODEL_FILE))
+    )
 
 
 def is_side_page(url: str) -> bool:

@@ -6,14 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from stocktake.annotate.pagetype.outline import Outline, Part
 from stocktake.crawl.clicks.wording import choice_label, control_name, is_prompt
 from stocktake.html.document import Document
+from stocktake.html.landmarks import Landmarks
+from stocktake.html.outline import Part
 
 NUMBER = "data-stocktake-n"
 HIDDEN = "data-stocktake-hidden"
@@ -56,8 +58,9 @@ class Control:
         return next((choice.label for choice in self.choices if choice.selected), None)
 
 
-def find_candidates(document: Document, outline: Outline) -> list[Control]:
-    groups = [*_selects(outline), *_radios(outline), *_rows(outline, document)]
+def find_candidates(marks: Landmarks) -> list[Control]:
+    parts = [part for part in marks.outline.parts if not marks.in_frame(part)]
+    groups = [*_selects(parts), *_radios(parts), *_rows(parts, marks.outline.document)]
     controls = []
     for kind, holder, members in groups:
         choices = [_choice(member, wrapper) for member, wrapper in members]
@@ -66,15 +69,14 @@ def find_candidates(document: Document, outline: Outline) -> list[Control]:
         if choices and 2 * len(choices) > len(members) and all(len(c.label) <= _LONGEST_LABEL for c in choices):
             name = control_name(holder.element, members[0][0], [choice.label for choice in choices])
             controls.append(Control(kind, holder, name, choices))
-    order = {part: place for place, part in enumerate(outline.parts)}
-    return sorted(controls, key=lambda control: order[control.part])
+    return sorted(controls, key=lambda control: control.part.index)
 
 
 Group = tuple[Kind, Part, list[tuple[HtmlElement, HtmlElement]]]  # Each member with the element that wraps it alone.
 
 
-def _selects(outline: Outline) -> Iterator[Group]:
-    for part in outline.parts:
+def _selects(parts: list[Part]) -> Iterator[Group]:
+    for part in parts:
         if part.tag == "select" and part.element.get("multiple") is None:
             options = [
                 option for place, option in enumerate(part.element.iter("option")) if not is_prompt(option, place)
@@ -82,9 +84,9 @@ def _selects(outline: Outline) -> Iterator[Group]:
             yield "select", part, [(option, option) for option in options if option.get("hidden") is None]
 
 
-def _radios(outline: Outline) -> Iterator[Group]:
+def _radios(parts: list[Part]) -> Iterator[Group]:
     groups: dict[object, list[Part]] = defaultdict(list)
-    for part in outline.parts:
+    for part in parts:
         if part.tag == "input" and (part.element.get("type") or "").lower() == "radio":
             groups[part.element.get("name") or part.path, next(part.element.iterancestors("form"), None)].append(part)
     for radios in groups.values():
@@ -98,9 +100,7 @@ def _holder(members: list[Part]) -> Part:
 
 
 def _ancestors(part: Part) -> Iterator[Part]:
-    while part.parent and part.parent.tag:
-        part = part.parent
-        yield part
+    return islice(part.lineage(), 1, None)
 
 
 def _wrapper(member: Part, holder: Part, members: list[Part]) -> HtmlElement:
@@ -110,10 +110,10 @@ def _wrapper(member: Part, holder: Part, members: list[Part]) -> HtmlElement:
     return member.element
 
 
-def _rows(outline: Outline, document: Document) -> Iterator[Group]:
+def _rows(parts: list[Part], document: Document) -> Iterator[Group]:
     """Pressable things at the same depth under one element, each in a wrapper of its own or in none."""
     pressables: dict[Part, None] = {}
-    for part in outline.parts:
+    for part in parts:
         if _is_pressable(part, document) and not any(above in pressables for above in _ancestors(part)):
             pressables[part] = None
     inside: dict[Part, int] = defaultdict(int)
@@ -128,25 +128,21 @@ def _rows(outline: Outline, document: Document) -> Iterator[Group]:
             if not outer or inside[outer] > 1 or outer.tag in {"ul", "ol"} or _says_more(outer, part):
                 break
             wrapper = outer
-        if wrapper.parent and wrapper.parent.tag:
+        if wrapper.parent:
             rows[wrapper.parent, part.path].append((part.element, wrapper.element))
     for (holder, _), members in rows.items():
         yield "buttons", holder, members
 
 
 def _says_more(wrapper: Part, part: Part) -> bool:
-    return wrapper.tag != "li" and _size(wrapper) > _size(part) + 2
-
-
-def _size(part: Part) -> int:
-    return part.end - part.start
+    return wrapper.tag != "li" and wrapper.chars > part.chars + 2
 
 
 def _is_pressable(part: Part, document: Document) -> bool:
     element = part.element
     if part.tag == "a" and part.link:
         return _changes_only_the_query(element.get("href") or "", document)
-    if part.link or part.tag in {"label", "option", "select", "input", "summary"} or _size(part) > _LONGEST_LABEL:
+    if part.link or part.tag in {"label", "option", "select", "input", "summary"} or part.chars > _LONGEST_LABEL:
         return False
     by_nature = part.tag in {"button", "a"} or element.get("role") in _PRESSABLE_ROLES
     by_attribute = any(name in element.attrib for name in (*_VALUE_ATTRIBUTES, _POINTER))

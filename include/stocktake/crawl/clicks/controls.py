@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from stocktake.annotate.pagetype.heading import find_heading
-from stocktake.annotate.pagetype.outline import Outline, Part, outline_of
 from stocktake.crawl.clicks.candidates import HIDDEN, Control, find_candidates
-from stocktake.crawl.clicks.features import buy_controls, control_features
+from stocktake.crawl.clicks.features import control_features
 from stocktake.extract.variants.names import numbered_name
+from stocktake.html.classes import HINT
 from stocktake.html.document import Document
+from stocktake.html.landmarks import Landmarks, landmarks_of
+from stocktake.html.outline import Part
 from stocktake.model import load_models
+from stocktake.text.lexicon import words
 
 MODEL_FILE = Path(__file__).with_name("controls.json")
+_LONGEST_BUY_LABEL = 60
 _OPTION_LIST = re.compile(r"varia|swatch|option")  # A lone button is an option only in a list so named.
 
 
@@ -23,32 +27,47 @@ class Survey:
     """One state of a page."""
 
     document: Document
-    outline: Outline
+    marks: Landmarks
     buy: Part | None
     controls: dict[str, Control]  # By option name, in the page's order.
 
 
 def survey(document: Document) -> Survey:
-    outline = outline_of(document.root, find_heading(document.root).element)
-    buy = next((part for part in buy_controls(outline) if part.element.get(HIDDEN) is None), None)
+    marks = landmarks_of(document)
+    buy = own_buy_control(marks)
     scorer = load_models(MODEL_FILE)["variant"]
-    shown = filter(_is_shown, safe_candidates(document, outline))
-    found = [control for control in shown if scorer.probability(control_features(control, outline, buy)) >= 0.5]
+    shown = filter(_is_shown, safe_candidates(marks))
+    found = [control for control in shown if scorer.probability(control_features(control, marks, buy)) >= 0.5]
     controls: dict[str, Control] = {}
     for place, control in enumerate(_without_copies(found)):
         controls[control.name if control.name and control.name not in controls else numbered_name(place)] = control
-    return Survey(document, outline, buy, controls)
+    return Survey(document, marks, buy, controls)
 
 
-def safe_candidates(document: Document, outline: Outline) -> list[Control]:
+def own_buy_control(marks: Landmarks) -> Part | None:
+    """The button that buys, or the one that stands in its place and says that the choice is sold out."""
+    buttons = (part for part in marks.outline.parts if part.tag == "button" and part.start >= marks.anchor.start)
+    sold_out = (part for part in buttons if words("out_of_stock").fullmatch(marks.outline.text_of(part)))
+    return next((part for part in chain(marks.buy_controls, sold_out) if part.element.get(HIDDEN) is None), None)
+
+
+def safe_candidates(marks: Landmarks) -> list[Control]:
     """What the classifier may choose from. Nothing that could be a buy button is ever among it."""
-    buys = {part.element for part in buy_controls(outline)}
+    buys = {up.element for part in marks.all_buy_controls for up in part.lineage(3) if up.chars == part.chars}
+    buttons = (part for part in marks.outline.parts if part.tag in ("button", "a"))
+    buys |= {part.element for part in buttons if _may_buy(part, marks.outline.text_of(part))}
     return [
         control
-        for control in find_candidates(document, outline)
+        for control in find_candidates(marks)
         if not any(choice.element in buys or choice.label == "Default Title" for choice in control.choices)
         and (control.kind != "buttons" or len(control.choices) > 1 or _OPTION_LIST.search(_names_around(control.part)))
     ]
+
+
+def _may_buy(part: Part, label: str) -> bool:
+    """A wider test than that for a buy control, since pressing one would do harm."""
+    is_named = bool(part.hints & HINT["buy"]) and not part.hints & HINT["option"]
+    return is_named or (len(label) < _LONGEST_BUY_LABEL and bool(words("buy", "buy_button").search(label)))
 
 
 def _names_around(part: Part) -> str:

@@ -12,30 +12,22 @@ from typing import TypeVar
 from lxml import etree
 from lxml.html import HtmlElement
 
-from stocktake.annotate.pagetype.outline import Part
-from stocktake.annotate.pagetype.vocabulary import price_offsets
 from stocktake.crawl.clicks.candidates import HIDDEN, NUMBER
 from stocktake.crawl.clicks.controls import Survey
 from stocktake.errors import PageError
+from stocktake.html.classes import HINT, any_of
 from stocktake.html.document import Document
+from stocktake.html.outline import Outline, Part
 from stocktake.html.page import Page
 from stocktake.html.tree import text_of
 from stocktake.record import Record, Variant
 from stocktake.text.availability import UNAVAILABLE, parse_availability
+from stocktake.text.lexicon import label, words
 from stocktake.text.prices import parse_price
 
 T = TypeVar("T")
 
 _UNSEEN = etree.XPath("//script | //meta[@property or @itemprop] | //link[@itemprop] | //*[@itemprop][@content]")
-_NO_SUCH_THING = re.compile(
-    r"unavailable|not available|does ?n.t exist|nicht verfügbar|indisponible|non disponib|no disponible|indisponível|"
-    r"niet beschikbaar|niedostępn|недоступ",
-    re.IGNORECASE,
-)
-_OLD_PRICE = re.compile(r"(?<![a-z])(?:old|was)|compare|strike|before|list-?price|rrp|msrp|saving|install?ment")
-_SKU_NAME = re.compile(r"(?<![a-z])sku(?![a-z])")
-_SKU_LINE = re.compile(r"^(?:SKU|Art\.?-?\s?Nr\.?|Артикул|R[eé]f\.?)\s*[:#]\s*(\S+)$", re.IGNORECASE | re.MULTILINE)
-_STOCK_NAME = re.compile(r"stock|availab|inventory")
 _BEFORE_HEADING, _AFTER_BUY = 200, 300
 _LINE, _STOCK_LINE = 140, 60  # Characters. A SKU may spell out its whole category.
 
@@ -54,28 +46,30 @@ class State:
 
 
 def state_of(options: dict[str, str], survey: Survey) -> State:
-    outline, buy = survey.outline, survey.buy
-    start = (outline.heading.start if outline.heading else 0) - _BEFORE_HEADING
+    outline, buy = survey.marks.outline, survey.buy
+    start = survey.marks.anchor.start - _BEFORE_HEADING
     end = (
-        max([part.end for part in (buy, *(control.part for control in survey.controls.values())) if part]) + _AFTER_BUY
+        max([part.stop for part in (buy, *(control.part for control in survey.controls.values())) if part]) + _AFTER_BUY
     )
     shown = [part for part in outline.parts if start <= part.start <= end and part.element.get(HIDDEN) is None]
-    lines = [(part, outline.text[part.start : part.end].strip()) for part in shown if 0 < part.end - part.start < _LINE]
+    lines = [(part, outline.text_of(part)) for part in shown if 0 < part.chars < _LINE]
+    visible = set(shown)
+    broken = [line.text for line in outline.lines if line.owner in visible]
     short = [(part, text) for part, text in lines if len(text) < _STOCK_LINE]
-    label = "" if buy is None else text_of(buy.element) or buy.element.get("value") or ""
+    caption = "" if buy is None else text_of(buy.element) or buy.element.get("value") or ""
     can_buy = None if buy is None else not _is_disabled(buy)
     stocks = [
-        label,
-        *(text for part, text in short if _STOCK_NAME.search(part.names) and not _in_control(part, survey)),
+        caption,
+        *(text for part, text in short if part.hints & HINT["stock"] and not _in_control(part, survey)),
     ]
     return State(
         options,
         survey.document.page,
         dict(_prices(survey, start, end)),
-        _shown_sku([(part, text) for part, text in lines if len(text) < _STOCK_LINE or "\n" not in text]),
+        _shown_sku([*broken, *(text for _, text in lines)], lines),
         next(filter(None, map(parse_availability, stocks)), None),
         can_buy,
-        can_buy is False and bool(_NO_SUCH_THING.search(label)),
+        can_buy is False and bool(words("no_such_variant").search(caption)),
     )
 
 
@@ -91,47 +85,39 @@ def _in_control(part: Part, survey: Survey) -> bool:
 
 
 def _prices(survey: Survey, start: int, end: int) -> Iterator[tuple[Place, Decimal]]:
-    outline, ranks = survey.outline, Counter[tuple[int, str]]()
-    offsets = price_offsets(outline.text[: end + 30])
-    for offset in offsets:
-        part = outline.owner(offset)
-        if (
-            offset < start
-            or part.element.get(HIDDEN) is not None
-            or part.link
-            or _is_old(part)
-            or _in_control(part, survey)
-        ):
-            continue
-        while part.parent and _holds_one_price(part.parent, offsets):
-            part = part.parent  # The sign or the cents may stand in elements of their own.
-        amount = parse_price(
-            text_of(part.element) if _holds_one_price(part, offsets) else _line_from(outline.text, offset)
-        ).amount
-        if amount:
-            kind = (part.path, part.names.partition(" ")[0])
+    ranks = Counter[tuple[int, str]]()
+    for amount, part, offset in survey.marks.outline.prices:
+        is_shown = start <= offset < end and part.element.get(HIDDEN) is None
+        if is_shown and not (part.link or _is_old(part) or _in_control(part, survey)):
+            box = _price_box(part, survey.marks.outline)
+            kind = (box.path, box.names.partition(" ")[0])
             ranks[kind] += 1
-            yield (*kind, ranks[kind]), amount
+            whole = None if box is part else parse_price(text_of(box.element)).amount
+            yield (*kind, ranks[kind]), whole or amount.value
 
 
-def _holds_one_price(part: Part, offsets: list[int]) -> bool:
-    return part.end - part.start < 16 and sum(part.start <= offset < part.end for offset in offsets) == 1
-
-
-def _line_from(text: str, offset: int) -> str:
-    return text[offset : offset + 20].partition("\n")[0].partition(" - ")[0]
+def _price_box(part: Part, outline: Outline) -> Part:
+    """The sign or the cents may stand in elements of their own."""
+    while (
+        (up := part.parent)
+        and up.chars < 16
+        and sum(up.start <= price.start < up.stop for price in outline.prices) == 1
+    ):
+        part = up
+    return part
 
 
 def _is_old(part: Part) -> bool:
     layers = [part.element, *part.element.iterancestors()][:4]
     struck = any(layer.tag in {"del", "s", "strike"} or "data-stocktake-struck" in layer.attrib for layer in layers)
-    return struck or bool(_OLD_PRICE.search(part.names))
+    return struck or bool(part.hints & any_of("old", "extra"))
 
 
-def _shown_sku(short: list[tuple[Part, str]]) -> str | None:
-    lines = (found[1] for _, text in short if (found := _SKU_LINE.search(text)))
-    named = (text for part, text in short if _SKU_NAME.search(part.names) and " " not in text and text[-1] != ":")
-    return next(lines, None) or next(named, None)
+def _shown_sku(lines: list[str], parts: list[tuple[Part, str]]) -> str | None:
+    labels = (found for line in lines if (found := label("sku").match(line)) and re.search("[:#]", found[0]))
+    labelled = (code for found in labels if (code := found.string[found.end() :]) and " " not in code)
+    named = (text for part, text in parts if part.hints & HINT["sku"] and " " not in text and text[-1] != ":")
+    return next(labelled, None) or next(named, None)
 
 
 def variants_of(states: Sequence[State], read: Callable[[Page], Record]) -> list[Variant]:

@@ -9,14 +9,10 @@ from lxml.html import HtmlElement
 
 from stocktake.html.tree import collapse, text_of
 from stocktake.text.availability import UNAVAILABLE, parse_availability
+from stocktake.text.lexicon import words
 from stocktake.text.prices import find_amounts
 
-_PROMPT = re.compile(
-    r"^[-–—\s.]*(?:$|(?:please )?(?:select|choose|pick)\b|bitte|.*w[äa]hlen|choisi|s[ée]lection|selecci|selecion|"
-    r"eli[gj]|escolh|scegli|selezion|kies\b|wybierz|vyberte|välj|выб[еи]р|选择|请选|選択|선택)",
-    re.IGNORECASE,
-)
-_ASKING = re.compile(r"^(?:please )?(?:select|choose|pick)(?: an?| your| the)? ", re.IGNORECASE)
+_DASHES = "-–—. "
 _NOTE = re.compile(r"\s+[-–—|]\s+(?=[^-–—|]*$)|\s*[(\[](?=[^(\[]*[)\]]$)|\s+(?=[+]\D{0,3}\d)")
 _AFTER_NAME = re.compile(r"\s*[:：*].*")
 _IN_BRACKETS = re.compile(r"options?\[([^\]\d][^\]]*)\]")
@@ -28,7 +24,8 @@ _LEVELS = 4
 
 
 def is_prompt(option: HtmlElement, place: int) -> bool:
-    return option.get("value") == "" or (place == 0 and bool(_PROMPT.match(text_of(option))))
+    text = text_of(option).strip(_DASHES)
+    return option.get("value") == "" or (place == 0 and (not text or bool(words("choose").search(text))))
 
 
 def choice_label(element: HtmlElement) -> tuple[str, bool]:
@@ -69,7 +66,9 @@ def _described(element: HtmlElement) -> str:
 
 def control_name(holder: HtmlElement, first_choice: HtmlElement, labels: Sequence[str]) -> str | None:
     for text in _name_texts(holder, first_choice):
-        name = _ASKING.sub("", _AFTER_NAME.sub("", collapse(text))).strip(" -–—.")
+        name = _AFTER_NAME.sub("", collapse(text)).strip(_DASHES)
+        if (asking := words("choose").match(name)) and name[asking.end() :].startswith(" "):
+            name = words("choose").sub("", name).strip()
         for label in labels:
             name = name.removesuffix(f" {label}").removesuffix(" -")  # "Colour Black" shows the present choice.
         if name and len(name) <= _LONGEST_NAME and name not in labels and any(map(str.isalpha, name)):
@@ -86,7 +85,8 @@ def _name_texts(holder: HtmlElement, first_choice: HtmlElement) -> Iterator[str]
     yield from (holder.get(name) or "" for name in ("data-option-name", "aria-label"))
     yield _text_before(holder if holder.tag == "select" else first_choice, holder)
     if holder.tag == "select":
-        yield from (text_of(option) for option in holder[:1] if is_prompt(option, 0) and _ASKING.match(text_of(option)))
+        prompts = (text_of(option).strip(_DASHES) for option in holder[:1] if is_prompt(option, 0))
+        yield from (text for text in prompts if words("choose").match(text) and words("choose").sub("", text).strip())
 
 
 def _text_before(element: HtmlElement, holder: HtmlElement) -> str:

@@ -12,8 +12,6 @@ from lxml.html import HtmlElement
 
 from stocktake.annotate.markup.statements import statements
 from stocktake.annotate.pagetype.classify import classify_page
-from stocktake.annotate.pagetype.outline import Outline, Part, content_of
-from stocktake.annotate.pagetype.titles import Titles
 from stocktake.crawl.discovery.counts import StatedCount, stated_counts
 from stocktake.crawl.discovery.links import Link, find_links
 from stocktake.crawl.discovery.paging import Paging, find_paging
@@ -21,12 +19,13 @@ from stocktake.crawl.head import canonical_url
 from stocktake.crawl.urls.normal import is_file, normalise, route_of
 from stocktake.extract.variants.linked import parent_url, variant_links
 from stocktake.html.document import Document
+from stocktake.html.landmarks import Landmarks, landmarks_of
+from stocktake.html.outline import Part, has_scripts, is_shell
 from stocktake.html.page import Page
+from stocktake.html.shared_texts import SharedTexts
 from stocktake.html.tree import UNSHOWN_TAGS, collapse, text_of
 
-_SHELL_TEXT = 200  # Characters.
 _TEMPLATE_BITS = 4096
-_SCRIPTS = "//script[not(@type) or @type='module' or contains(@type, 'javascript')]"
 _DIGESTED_TEXTS = 8
 _DIGESTED_PICTURES = 3
 _FEWEST_PAIRS = 3
@@ -61,23 +60,25 @@ class PageReader:
     """Summarises one site's pages."""
 
     def __init__(self) -> None:
-        self._titles = Titles()
+        self._shared_texts = SharedTexts()
 
     def read(self, page: Page, *, expects_product: bool = False) -> PageSummary:
         """Raises PageError for a page that cannot be parsed."""
         document = Document(page)
         facts = self._facts(document)
         paging = Paging() if expects_product and facts.probability > 0.5 else find_paging(document)
-        return PageSummary(facts, find_links(document), paging, is_shell=_is_shell(document))
+        return PageSummary(
+            facts, find_links(document), paging, is_shell=bool(route_of(document.url or "")) or is_shell(document)
+        )
 
     def _facts(self, document: Document) -> PageFacts:
         root = document.root
-        self._titles.note(document)
-        found, outline = content_of(document)
-        heading = found.element
+        self._shared_texts.add(document)
+        marks = landmarks_of(document)
+        heading = marks.heading.part.element if marks.heading else None
         name = text_of(heading) if heading is not None else collapse(root.findtext(".//title") or "")
         texts = [text_of(root)] if heading is None else islice(_texts_after(heading), _DIGESTED_TEXTS)
-        pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(outline)
+        pictures = root.xpath("/html/head/meta[@property='og:image']/@content")[:1] + _own_pictures(marks)
         canonical = canonical_url(document.page.body, document.url)
         probability = classify_page(document).product_probability
         return PageFacts(
@@ -90,8 +91,8 @@ class PageReader:
             translations=_urls(document, root.xpath("//link[@rel='alternate'][@hreflang]/@href")),
             variants=_urls(document, variant_links(document)),
             parent=normalise(parent_url(document) or ""),
-            has_scripts=bool(root.xpath(_SCRIPTS)),
-            has_pairs=sum(map(_is_pair, outline.parts)) >= _FEWEST_PAIRS,
+            has_scripts=has_scripts(document),
+            has_pairs=sum(_is_pair(part) and not marks.in_frame(part) for part in marks.outline.parts) >= _FEWEST_PAIRS,
             language=re.split("[-_]", root.get("lang") or "")[0].strip().lower(),
             counts=stated_counts(root),
         )
@@ -102,15 +103,6 @@ def _template(root: HtmlElement) -> int:
     names = {f"{tag}.{name}" for tag, classes in kinds for name in classes.split()[:8] or [""]}
     digests = (zlib.crc32(name.encode("utf-8", "replace")) for name in names if not re.search(r"\d\d", name))
     return sum({1 << digest % _TEMPLATE_BITS for digest in digests})
-
-
-def _is_shell(document: Document) -> bool:
-    root = document.root
-    if route_of(document.url or ""):
-        return True
-    if root.xpath("boolean(//h1[normalize-space()] or (//a[@href])[3])") or not root.xpath(_SCRIPTS):
-        return False
-    return len(text_of(root)) < _SHELL_TEXT
 
 
 def _texts_after(heading: HtmlElement) -> Iterator[str]:
@@ -124,13 +116,13 @@ def _texts_after(heading: HtmlElement) -> Iterator[str]:
 
 
 def _is_pair(part: Part) -> bool:
-    return not part.is_teaser and (part.tag == "dt" or (part.tag == "tr" and len(part.element) == 2))
+    return not part.leads_away and (part.tag == "dt" or (part.tag == "tr" and len(part.element) == 2))
 
 
-def _own_pictures(outline: Outline) -> list[str]:
+def _own_pictures(marks: Landmarks) -> list[str]:
     """The file names of those nearest the heading that link to no other page."""
-    origin = outline.heading.start if outline.heading else 0
-    own = sorted((image for image in outline.images if not image.link), key=lambda image: abs(image.start - origin))
+    free = (image for image in marks.outline.images if not image.link and not marks.in_frame(image))
+    own = sorted(free, key=lambda image: abs(image.start - marks.anchor.start))
     return [(image.element.get("src") or "").partition("?")[0].rpartition("/")[2] for image in own[:_DIGESTED_PICTURES]]
 
 

@@ -68,7 +68,7 @@ def is_reworded(one: str | None, other: str | None) -> bool:
 
 
 def likeness(one: str | None, other: str | None) -> float:
-    from stocktake.annotate.pagetype.heading import overlap
+    from stocktake.html.subject import overlap
 
     return overlap(_words(one), _words(other))
 
@@ -79,6 +79,6 @@ def _is_extended(one: str | None, other: str | None) -> bool:
 
 
 def _words(name: str | None) -> frozenset[str]:
-    from stocktake.annotate.pagetype.heading import words_of
+    from stocktake.html.subject import words_of
 
     return words_of(name or "")

@@ -15,13 +15,14 @@ from stocktake.text.prices import find_amounts
 _MINOR_UNITS = (Decimal("0.01"), Decimal("0.001"))
 _TAX_RATES = "5 5.5 6 7 7.7 8 8.1 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 25.5 27"  # Standard and reduced.
 _TAX_FACTORS = tuple(1 + Decimal(rate) / 100 for rate in _TAX_RATES.split())
+_LIKELY_RATIO = 10  # No variant costs so many times more or less than the price shown.
 _SHORT_TEXTS = "//body//text()[string-length() < 200][normalize-space()][not(parent::script or parent::style)]"
 
 
 def settle_variants(record: Record, document: Document) -> None:
     """Bring the variants' prices to the unit, tax and rounding of the price shown, and sum up their stock."""
     priced = [variant for variant in record.variants if variant.price]
-    if priced and all(variant.currency in (None, record.currency) or not record.currency for variant in priced):
+    if priced:
         factor = _factor(priced, record, document)
         digits = _digits([variant.price * factor for variant in priced if variant.price and factor], record)
         for variant in priced:
@@ -36,22 +37,38 @@ def _factor(variants: list[Variant], record: Record, document: Document) -> Deci
     """What makes shown prices of the embedded ones. None if they seem to lack tax, and nothing confirms that."""
     prices = [variant.price for variant in variants if variant.price]
     amounts = {*prices, *(variant.regular_price for variant in variants if variant.regular_price)}
-    units = (Decimal(1), *(_MINOR_UNITS if all(amount == int(amount) for amount in amounts) else ()))
-    shown = record.price
-    for unit in units if shown else ():
-        if shown and any(_is_shown_as(amount * unit, shown) for amount in amounts):
-            return unit
-    texts: list[str] = document.tree.select(document.tree.root, _SHORT_TEXTS) if shown or units[1:] else []
-    for unit in units if shown else ():
-        likely = {min(prices) * unit, prices[0] * unit, record.net_price} & {price * unit for price in prices}
-        taxes = [tax for tax in _TAX_FACTORS if any(net and _is_taxed(net, tax, record) for net in likely)]
-        if taxes:
-            is_net = record.net_price or any(round(net, 2) != net for net in likely if net)
-            is_confirmed = len(taxes) == 1 and (is_net or any(map(words("tax", "gross", "untaxed").search, texts)))
-            return unit * taxes[0] if is_confirmed else None
-    found = [amount for text in texts if any(map(str.isdigit, text)) for amount in find_amounts(text.strip())]
-    on_page = {amount.value for amount in found if amount.sign or amount.value.as_tuple().exponent}
+    units: tuple[Decimal, ...] = (
+        Decimal(1),
+        *(_MINOR_UNITS if all(amount == int(amount) for amount in amounts) else ()),
+    )
+    if shown := record.price:
+        for unit in units:
+            if any(_is_shown_as(amount * unit, shown) for amount in amounts):
+                return unit
+        is_one_currency = not record.currency or all(v.currency in (None, record.currency) for v in variants)
+        for unit in units if is_one_currency else ():
+            if taxes := _taxes_between([price * unit for price in prices], record):
+                is_net = record.net_price or any(round(price, 2) != price for price in prices)
+                return unit * taxes[0] if len(taxes) == 1 and (is_net or _mentions_tax(document)) else None
+        units = tuple(unit for unit in units if shown / _LIKELY_RATIO < min(prices) * unit < shown * _LIKELY_RATIO)
+    on_page = _amounts_on(document) if set(units) - {1} else set()
     return next((unit for unit in units if any(price * unit in on_page for price in prices)), Decimal(1))
+
+
+def _taxes_between(prices: list[Decimal], record: Record) -> list[Decimal]:
+    """The factors that turn the price of the variant that the page would show into the price shown."""
+    nets = prices if record.net_price else [min(prices), prices[0]]
+    return [tax for tax in _TAX_FACTORS if any(_is_taxed(net, tax, record) for net in nets)]
+
+
+def _mentions_tax(document: Document) -> bool:
+    return any(map(words("tax", "gross", "untaxed").search, document.tree.select(document.tree.root, _SHORT_TEXTS)))
+
+
+def _amounts_on(document: Document) -> set[Decimal]:
+    texts = (text.strip() for text in document.tree.select(document.tree.root, _SHORT_TEXTS))
+    found = (amount for text in texts if any(map(str.isdigit, text)) for amount in find_amounts(text))
+    return {amount.value for amount in found if amount.sign or _decimals(amount.value)}
 
 
 def _is_shown_as(amount: Decimal, shown: Decimal) -> bool:
