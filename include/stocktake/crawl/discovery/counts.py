@@ -15,7 +15,7 @@ from stocktake.text.lexicon import words
 _NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d{1,7}")
 _NOUN = words("counted_products").pattern
 _COUNTED = re.compile(rf"\d ?{_NOUN}|{_NOUN}(?: ?[:(]| \w+:) ?\d", re.IGNORECASE)
-_RANGE = re.compile(r"(?<![\d/.-])1(?: ?[-–—~〜～] ?| [^\W\d]{1,6} )\d+(?![\d.-])")  # 1-12, or 1 to 12, and no date.
+_RANGE = re.compile(r"(?<![\d/.-])1(?: ?[-–—~〜～] ?| [^\W\d]{1,6} )\d+(?![.-]?\d)")  # 1-12, or 1 to 12, and no date.
 _COUNT_CLASS = re.compile(r"(?:result|product|item)s?[-_]*(?:count|total|number|found)|toolbar-amount", re.IGNORECASE)
 # A number in one of these counts a cart, a filter's matches or another listing.
 _ELSEWHERE = ("a", "button", "label", "li", "option", "header", "footer", "aside", "script", "style", "template")
