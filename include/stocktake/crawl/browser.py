@@ -27,9 +27,10 @@ TABS = 3
 _POLL_SECONDS = 0.04
 _QUIET_SECONDS = 0.12
 _RESTLESS_SECONDS = 2.5  # Carousels and countdowns never stop changing the page.
-# Notes when the page last changed, and how many short timers it waits for. Timers set by timers are loops, not loading.
+# Notes when the page last changed, and the short timers and requests that it waits for. Timers set by timers are loops,
+# not loading. A request counts from its call, since a busy machine may be slow to pass it on to the relay.
 _WATCH = """(() => {
-  let changed = performance.now(), depth = 0;
+  let changed = performance.now(), depth = 0, requests = 0;
   const timers = new Set(), set = window.setTimeout, clear = window.clearTimeout;
   const observer = new MutationObserver(() => { changed = performance.now(); });
   const observe = root => observer.observe(root, {childList: true, characterData: true, subtree: true});
@@ -47,8 +48,26 @@ _WATCH = """(() => {
     return id;
   };
   window.clearTimeout = id => { timers.delete(id); clear(id); };
+  const answered = () => { requests--; changed = performance.now(); };
+  const counted = (owner, name) => {
+    const call = owner[name];
+    owner[name] = function (...rest) {
+      const reply = call.apply(this, rest);
+      requests++;
+      return reply.finally(answered);
+    };
+  };
+  counted(window, 'fetch');
+  for (const name of ['json', 'text']) counted(Response.prototype, name);
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (body) {
+    requests++;
+    this.addEventListener('loadend', answered, {once: true});
+    return send.call(this, body);
+  };
   Object.defineProperty(window, '__stocktakeQuiet', {
-    value: () => timers.size || document.readyState !== 'complete' ? 0 : (performance.now() - changed) / 1000});
+    value: () => timers.size || requests ||
+      document.readyState !== 'complete' ? 0 : (performance.now() - changed) / 1000});
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name];
 })()"""
 _QUIET_FOR = "window.__stocktakeQuiet ? window.__stocktakeQuiet() : 0"
