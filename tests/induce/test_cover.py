@@ -41,6 +41,13 @@ def test_several_such_states_are_learnt_together():
     assert [read(template, 77) for template in (PLAIN, *STATES.values())] == [77] * 6
 
 
+def test_a_rival_that_suits_only_the_misread_pages_does_not_displace_the_best_rule():
+    odd = '<div class="box"><p class="price">$3.00</p></div><p class="price" id="late" data-it>${n}.00</p>'
+    labels = [*(label(PLAIN, n) for n in range(10, 16)), *(label(odd, n, weight=0.4) for n in range(50, 54))]
+    cover = Cover("price", labels)
+    assert cover.choose()[0].value(label(PLAIN, 78).document) == 78
+
+
 def test_a_doubtful_label_gets_no_rule_of_its_own():
     cover = Cover("price", [*(label(PLAIN, n) for n in range(10, 40)), label(STATES["sale"], 50, weight=0.2)])
     assert len(cover.choose(lambda given, label: True)) == 1

@@ -2,6 +2,7 @@ import pytest
 
 from stocktake.annotate.pairs import annotate_specs
 from stocktake.extract.specs import block_rule
+from stocktake.html.document import Document
 from stocktake.rules.model import xpath
 from tests.induce.spec_retailers import RETAILERS
 from tests.induce.spec_shops import LAYOUTS, WITH_SECTIONS, awkward, document, each, extract, learn, pairs_of, product
@@ -72,6 +73,10 @@ def test_styling_and_tooltips_are_no_value(value, expected):
     rows = each("<li><b>{n}</b><span>{v}</span></li>", p.pairs)
     page = document(p, f'<ul class="specs">{rows}<li><b>Remote</b>{value}</li></ul>')
     assert pairs_of(annotate_specs([page])[0]) == p.pairs + expected
+
+
+def test_a_page_that_cannot_be_parsed_has_no_pairs():
+    assert annotate_specs([Document.from_html("")]) == [[]]
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])

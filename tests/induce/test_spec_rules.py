@@ -131,10 +131,27 @@ def test_quotes_in_a_page_stay_text_in_the_xpath():
     assert pairs_of(extract(rules, document(UNSEEN, shop(UNSEEN)))) == UNSEEN.pairs
 
 
+def test_characters_that_no_xpath_can_hold_cost_only_the_candidates_that_have_them():
+    def shop(p):
+        return f'<h2>Specs \uffff&#1;</h2><table class="sheet\uffff data">{each(TD, p.pairs)}</table>'
+
+    assert pairs_of(extract(rules_for(shop), document(UNSEEN, shop(UNSEEN)))) == UNSEEN.pairs
+
+
 def test_the_rule_file_in_the_manual_reads_a_page():
     manual = (Path(__file__).parents[2] / "docs/induction.md").read_text(encoding="utf-8")
     rules = load_rules(manual.partition("```json")[2].partition("```")[0]).rules
     assert pairs_of(extract(rules, document(UNSEEN, LAYOUTS["magento"](UNSEEN)))) == UNSEEN.pairs
+
+
+def test_a_block_of_one_row_that_few_products_have_gets_a_rule():
+    def shop(p):
+        p.groups = {"Body": [("Waga", "0,5 kg")] * (p.number % 8 == 3)}
+        lines = f"<p>Rozmiar: {p.number}×9 cm<br>Numer dekoracji: B{p.number}</p>"
+        return f'<div id="tab-description">{lines}</div>' + (LAYOUTS["woocommerce"](p) if p.pairs else "")
+
+    rules, p = learn([document(p, shop(p)) for p in map(product, range(16))]).rules, product(35)
+    assert ("Waga", "0,5 kg") in pairs_of(extract(rules, document(p, shop(p))))
 
 
 def test_a_table_pasted_into_one_page_gets_no_rule():

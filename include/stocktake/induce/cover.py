@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
 from stocktake.annotate.fields.evidence import evidence_of
@@ -62,7 +63,10 @@ class Candidate:
     def elements(self, document: Document) -> list[HtmlElement]:
         if not (path := self.path):
             return []
-        return document.cached(("elements", path.xpath), lambda: compiled_xpath(path.xpath)(document.root))
+        try:
+            return document.cached(("elements", path.xpath), lambda: compiled_xpath(path.xpath)(document.root))
+        except (XPathError, ValueError):  # Made of a page's odd characters, it may be no valid XPath.
+            return []
 
     def on(self, path: Path) -> Candidate:
         """The same reading of other elements."""
@@ -200,6 +204,7 @@ class Cover:
         for _ in range(_MOST_RULES):
             misread = [label for label in labels if self.misreads(best, label)]
             rivals = [*self.candidates(misread)[:_MOST_RIVALS], *self.narrowed(best, labels)] if misread else []
+            best.seeds.clear()  # It may now have misread pages among them, which would bar it from the comparison.
             better = rivals and self.best(sorted([best, *rivals], key=lambda rival: rival.cost), labels)
             if not better or better is best:
                 break

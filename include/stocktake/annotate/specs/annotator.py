@@ -14,7 +14,7 @@ from stocktake.annotate.specs.relations import relation, style_of
 from stocktake.annotate.specs.visual import VisualEvidence
 from stocktake.annotate.specs.vocabulary import Cue, fold, kind_of_name
 from stocktake.html.pairs.alternating import read_in_turns
-from stocktake.html.pairs.model import IN_TEXT, Pair, Reading
+from stocktake.html.pairs.model import IN_TEXT, Pair, PairList
 from stocktake.html.pairs.reader import read
 from stocktake.knowledge.base import KnowledgeBase
 from stocktake.model import load_models
@@ -102,7 +102,7 @@ def _turned(group: BlockGroup) -> BlockGroup:
         return Pair(pair.value, pair.name, pair.section, pair.row, pair.value_cells[0], [pair.name_cell])
 
     blocks = [
-        replace(block, reading=Reading(block.reading.layout, list(map(turned, block.pairs))), is_irregular=True)
+        replace(block, reading=PairList(block.reading.layout, list(map(turned, block.pairs))), is_irregular=True)
         for block in group.blocks
     ]
     return replace(group, blocks=blocks)

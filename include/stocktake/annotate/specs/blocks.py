@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from stocktake.annotate.specs.vocabulary import Cue, cue_of, fold
 from stocktake.html.document import Document
 from stocktake.html.pairs.cells import Cell
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 from stocktake.html.pairs.reader import containers, headings_before, read
 from stocktake.html.tree import LxmlTree, Node
 
@@ -32,7 +32,7 @@ class Block:
 
     page: SpecPage
     container: Cell
-    reading: Reading
+    reading: PairList
     cue: Cue = Cue.NONE
     area: Cell | None = None  # The element that the cue speaks of.
     headings: list[tuple[str, Cell]] = field(default_factory=list)
@@ -67,7 +67,7 @@ class SpecPage:
             self.block_of(cell, reading) for cell in containers(self.root, in_values=True) if (reading := read(cell))
         ]
 
-    def block_of(self, container: Cell, reading: Reading, is_irregular: bool = False) -> Block:
+    def block_of(self, container: Cell, reading: PairList, is_irregular: bool = False) -> Block:
         block = Block(
             self, container, reading, headings=list(_governing_headings(container)), is_irregular=is_irregular
         )

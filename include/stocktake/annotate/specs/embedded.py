@@ -14,7 +14,7 @@ from stocktake.annotate.specs.vocabulary import Cue, cue_of, kind_of_name
 from stocktake.errors import PageError
 from stocktake.extract.specs import pair_rule, read_specs
 from stocktake.html.json_paths import json_path
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 from stocktake.html.scripts import selectable_json
 from stocktake.rules.engine import CompiledRule
 from stocktake.rules.model import Rule, Selector, xpath
@@ -52,7 +52,7 @@ def _group(rule: Rule, cue: Cue, pages: Sequence[SpecPage]) -> BlockGroup:
             continue
         if specs:
             blocks.append(
-                Block(page, page.root, Reading("json", [Pair(s.name, s.value, s.section) for s in specs]), cue)
+                Block(page, page.root, PairList("json", [Pair(s.name, s.value, s.section) for s in specs]), cue)
             )
     return BlockGroup(blocks, len(blocks) > 1 and len({block.keys for block in blocks}) == 1, rule=rule)
 

@@ -10,7 +10,7 @@ from stocktake.annotate.specs.blocks import Block, SpecPage
 from stocktake.annotate.specs.groups import Slots
 from stocktake.annotate.specs.vocabulary import fold
 from stocktake.annotate.specs.vote import rank_segments
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 
 _SEGMENTS_CARRIED = 5
 _FEWEST_PAIRS = 3
@@ -60,4 +60,4 @@ def _as_block(page: SpecPage, aligned: Aligned) -> Block:
         for (name, value), cells in zip(aligned, holders, strict=True)
         if container in cells
     ]
-    return page.block_of(container, Reading("aligned", pairs), is_irregular=True)
+    return page.block_of(container, PairList("aligned", pairs), is_irregular=True)

@@ -1,4 +1,4 @@
-"""Which block of the rendered pages holds the specification, by section 3.2 of Ferrez, de Groc and Couto (2012)."""
+"""Which segment of the rendered pages holds the specification, by section 3.2 of Ferrez, de Groc and Couto (2012)."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ T = TypeVar("T", bound=Hashable)
 # The paper's two, and those that CSS has gained since.
 _BLOCK_DISPLAYS = frozenset({"block", "table", "flex", "grid", "flow-root"})
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
-_SMALLEST_BLOCK, _LARGEST_BLOCK = 20, 30_000  # In characters.
+_SMALLEST, _LARGEST = 20, 30_000  # In characters.
 _BALLOT_LENGTH = 25
 
 
@@ -29,14 +29,14 @@ class Segment:
 
 
 def rank_segments(pages: Sequence[SpecPage], slots: Slots) -> list[Segment]:
-    """The blocks of rendered pages, the likeliest first."""
+    """The segments of rendered pages, the likeliest first."""
     found: dict[str, dict[SpecPage, Cell]] = defaultdict(dict)
     for page in pages:
         for identifier, cell in _segments_of(page, slots):
             found[identifier][page] = cell
-    blocks = [Segment(identifier, cells) for identifier, cells in found.items()]
-    bags = {block: {page: words_of(cell.text) for page, cell in block.cells.items()} for block in blocks}
-    information = {block: variability(list(bags[block].values())) for block in blocks}
+    segments = [Segment(identifier, cells) for identifier, cells in found.items()]
+    bags = {segment: {page: words_of(cell.text) for page, cell in segment.cells.items()} for segment in segments}
+    information = {segment: variability(list(bags[segment].values())) for segment in segments}
     most = max(information.values(), default=0) or 1.0
     voters = [page for page in pages if page.product] or pages
     ballots = []
@@ -44,33 +44,34 @@ def rank_segments(pages: Sequence[SpecPage], slots: Slots) -> list[Segment]:
         reference = set(words_of(" ".join(page.product.features.values()))) if page.product else set()
         weight = coverage_weight(feature_coverage(words_of(page.root.text), reference)) if reference else 0.0
         scores = {
-            block: (1 - weight) * information[block] / most + weight * feature_coverage(bags[block][page], reference)
-            for block in blocks
-            if page in block.cells
+            segment: (1 - weight) * information[segment] / most
+            + weight * feature_coverage(bags[segment][page], reference)
+            for segment in segments
+            if page in segment.cells
         }
         ballots.append(sorted(scores, key=lambda b: (-scores[b], -len(b.identifier)))[:_BALLOT_LENGTH])
     return nanson(ballots)
 
 
 def _segments_of(page: SpecPage, slots: Slots) -> list[tuple[str, Cell]]:
-    """Blocks by computed display. An identifier is a lazy path, with ids and classes, and positions only if needed."""
+    """Segments by computed display. An identifier is a lazy path, with ids and classes, and positions only if needed."""
     rendering = page.document.rendering
     assert rendering
-    blocks = []
+    segments = []
     pending = [("", page.root)]
     while pending:
         path, cell = pending.pop()
         box = rendering.box(cell.node, revealed=True)
-        if box and box.display in _BLOCK_DISPLAYS and cell.size <= _LARGEST_BLOCK:
-            blocks.append((path, cell))
+        if box and box.display in _BLOCK_DISPLAYS and cell.size <= _LARGEST:
+            segments.append((path, cell))
         seen: Counter[str] = Counter()
         for child in cell.items:
-            if isinstance(child, Cell) and child.size >= _SMALLEST_BLOCK and not child.is_menu:
+            if isinstance(child, Cell) and child.size >= _SMALLEST and not child.is_menu:
                 mark = slots.mark(child)
                 step = child.tag + (mark if mark[:1] in ("", "#") else f".{mark}")
                 seen[step] += 1
                 pending.append((f"{path}/{step}" + (f"[{seen[step]}]" if seen[step] > 1 else ""), child))
-    return blocks
+    return segments
 
 
 def words_of(text: str) -> Counter[str]:
@@ -83,7 +84,7 @@ def entropy(words: Counter[str]) -> float:
 
 
 def variability(bags: Sequence[Counter[str]]) -> float:
-    """The mean difference between a block's entropy on one page and on all the others together; 0 if it is constant."""
+    """The mean difference between a segment's entropy on one page and on all the others together; 0 if it is constant."""
     if len(bags) < 2 or all(bag == bags[0] for bag in bags):
         return 0.0
     everything: Counter[str] = Counter()

@@ -10,13 +10,13 @@ from itertools import pairwise
 
 from stocktake.html.pairs import names
 from stocktake.html.pairs.cells import BREAK, Cell
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 
 _DIGIT = re.compile(r"\d")
 _TERM_TAGS = ("dt", "dd")
 
 
-def read_terms(container: Cell, read: Callable[[Cell], Reading | None]) -> Reading | None:
+def read_terms(container: Cell, read: Callable[[Cell], PairList | None]) -> PairList | None:
     """A definition list, or a container of lists that hold one term each."""
     pairs: list[Pair] = []
     current: Pair | None = None
@@ -37,7 +37,7 @@ def read_terms(container: Cell, read: Callable[[Cell], Reading | None]) -> Readi
             current = Pair(name, "", section, row, cell, [], True) if names.is_name(name) else None
             pairs += [current] if current else []
     pairs = [pair for pair in pairs if pair.value]
-    return Reading("terms", pairs) if pairs else None
+    return PairList("terms", pairs) if pairs else None
 
 
 def has_terms(container: Cell) -> bool:
@@ -63,7 +63,7 @@ def _wrapped_term(cell: Cell) -> Cell | None:
     return None
 
 
-def read_alternating(cells: list[Cell]) -> Reading | None:
+def read_alternating(cells: list[Cell]) -> PairList | None:
     """Siblings of which every other one is a name. `cells` may include blank ones."""
     filled = [cell for cell in cells if cell.size]
     if len(filled) < 4:
@@ -71,7 +71,7 @@ def read_alternating(cells: list[Cell]) -> Reading | None:
     pairs = _by_look(cells, filled)
     if 2 * len(pairs) < len(filled):
         pairs = max(pairs, _by_stripes(filled), key=len) or _by_content(filled)
-    return Reading("alternating", pairs) if len(pairs) > 1 else None
+    return PairList("alternating", pairs) if len(pairs) > 1 else None
 
 
 def read_columns(left: Cell, right: Cell) -> list[Pair]:
@@ -141,13 +141,13 @@ def _by_content(cells: list[Cell]) -> list[Pair]:
     return _in_turns(cells)
 
 
-def read_in_turns(cells: list[Cell]) -> Reading | None:
+def read_in_turns(cells: list[Cell]) -> PairList | None:
     """For siblings that are known to take turns, however alike they look."""
     filled = [cell for cell in cells if cell.size]
     if not filled or len(filled) % 2 or not all(map(_can_name, filled[::2])):
         return None
     pairs = [replace(pair, name=names.clean_name(pair.name)) for pair in _in_turns(filled)]
-    return Reading("alternating", pairs) if pairs else None
+    return PairList("alternating", pairs) if pairs else None
 
 
 def _in_turns(cells: list[Cell]) -> list[Pair]:

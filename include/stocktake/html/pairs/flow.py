@@ -11,7 +11,7 @@ from typing import Literal
 from stocktake.html.pairs import names
 from stocktake.html.pairs.cells import BREAK, Cell
 from stocktake.html.pairs.lines import Line, pairs_in_line, split_at_colon, split_lines
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 from stocktake.html.pairs.rows import Read, core_of, split_row
 
 _LONGEST_CONTINUATION = 200
@@ -31,7 +31,7 @@ class _Other:
         return self.source.text
 
 
-def read_flow(container: Cell, read: Read, rows: Sequence[Cell] = ()) -> Reading | None:
+def read_flow(container: Cell, read: Read, rows: Sequence[Cell] = ()) -> PairList | None:
     """`rows` stand in for the container's children."""
     segments = rows or _segments(container)
     entries: list[Pair | _Other] = []
@@ -47,7 +47,7 @@ def read_flow(container: Cell, read: Read, rows: Sequence[Cell] = ()) -> Reading
     if not pairs:
         return None
     layouts = Counter(map(_layout_of, pairs))
-    return Reading(layouts.most_common(1)[0][0], pairs)
+    return PairList(layouts.most_common(1)[0][0], pairs)
 
 
 def _layout_of(pair: Pair) -> str:

@@ -27,7 +27,7 @@ class Pair:
 
 
 @dataclass(slots=True, eq=False)
-class Reading:
+class PairList:
     """The pairs directly inside one container."""
 
     layout: str

@@ -8,25 +8,25 @@ from stocktake.html.pairs import names
 from stocktake.html.pairs.alternating import has_terms, read_alternating, read_columns, read_terms
 from stocktake.html.pairs.cells import HEADING_TAGS, Cell, text_of_part
 from stocktake.html.pairs.flow import read_flow
-from stocktake.html.pairs.model import IN_TEXT, LAYOUTS, Reading
+from stocktake.html.pairs.model import IN_TEXT, LAYOUTS, PairList
 from stocktake.html.pairs.tables import read_table
 from stocktake.html.tree import BLOCK_TAGS
 
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr"})
 _TAB_TAGS = frozenset({"a", "li", "button", "label", "td", "div"})
-_NOTHING = Reading("lines", [])
+_NOTHING = PairList("lines", [])
 _HEADING_LEVELS = 5
 _HEADING_SIBLINGS = 3
 
 
-def read(container: Cell) -> Reading | None:
+def read(container: Cell) -> PairList | None:
     """The pairs directly inside a container."""
     if container.reading is None:
         container.reading = _tidied(_read(container)) or _NOTHING
     return container.reading if container.reading.pairs else None
 
 
-def _read(container: Cell) -> Reading | None:
+def _read(container: Cell) -> PairList | None:
     if not container.size or container.tag in _TABLE_PARTS:
         return None
     if container.is_menu or _is_plain_text(container):
@@ -38,7 +38,7 @@ def _read(container: Cell) -> Reading | None:
         return terms
     sides = [item for item in container.items if isinstance(item, Cell)] if len(container.items) == 2 else []
     if len(sides) == 2 and (columns := read_columns(*sides)) and not any(map(read, sides)):
-        return Reading("columns", columns)
+        return PairList("columns", columns)
     flow = read_flow(container, read)
     if len(container.items) >= 4 and all(
         isinstance(item, Cell) or names.is_separator(item) for item in container.items
@@ -61,7 +61,7 @@ def _is_plain_text(container: Cell) -> bool:
     return ":" not in cell and "：" not in cell
 
 
-def _values_hold_pairs(reading: Reading) -> bool:
+def _values_hold_pairs(reading: PairList) -> bool:
     """Headings that take turns with blocks of pairs."""
     holding = 0
     for pair in reading.pairs:
@@ -74,7 +74,7 @@ def _values_hold_pairs(reading: Reading) -> bool:
     return 3 * holding >= len(reading.pairs)  # Among many plain values, one with colons or two lines is a value too.
 
 
-def _tidied(reading: Reading | None) -> Reading | None:
+def _tidied(reading: PairList | None) -> PairList | None:
     if reading:
         for pair in reading.pairs:
             pair.name, pair.value = names.clean_name(pair.name), names.clean_value(pair.value)
@@ -103,13 +103,13 @@ def containers(block: Cell, layouts: Collection[str] = LAYOUTS, *, in_values: bo
                     taken.update((inner, *inner.descendants()))
 
 
-def _belongs_deeper(container: Cell, reading: Reading) -> bool:
+def _belongs_deeper(container: Cell, reading: PairList) -> bool:
     """A lone pair is left to the container that would hold more of its kind."""
     row = reading.pairs[0].row
     return len(reading.pairs) == 1 and row is not None and container.tag != "table" and row.parent is not container
 
 
-def _claim(container: Cell, reading: Reading, taken: set[Cell], in_values: bool) -> set[Cell | None]:
+def _claim(container: Cell, reading: PairList, taken: set[Cell], in_values: bool) -> set[Cell | None]:
     """Note the wrappers of the pairs as read, and give the cells that need no visit."""
     done: set[Cell | None] = set()
     for pair in reading.pairs:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from stocktake.html.pairs import names
 from stocktake.html.pairs.cells import Cell, Part, flatten, raw_of, text_of_part
-from stocktake.html.pairs.model import IN_TEXT, Pair, Reading
+from stocktake.html.pairs.model import IN_TEXT, Pair, PairList
 from stocktake.html.tree import BLOCK_TAGS
 
-Read = Callable[[Cell], Reading | None]
+Read = Callable[[Cell], PairList | None]
 _NEVER_ROWS = frozenset({"table", "dl", "select", "h1", "nav", "button"})
 _IN_A_SENTENCE = frozenset({"a", "sup", "sub", "abbr", "small"})
 

@@ -11,7 +11,7 @@ from stocktake.html.pairs import names
 from stocktake.html.pairs.alternating import read_alternating, read_columns
 from stocktake.html.pairs.cells import Cell
 from stocktake.html.pairs.flow import read_flow
-from stocktake.html.pairs.model import Pair, Reading
+from stocktake.html.pairs.model import Pair, PairList
 from stocktake.text.lexicon import words
 
 _INDENT = re.compile(r"(margin|padding)-left\s*:\s*\d{3}")
@@ -20,7 +20,7 @@ _WIDEST_SPAN = 50
 
 
 @dataclass(slots=True)
-class _Place:
+class _GridCell:
     column: int
     cell: Cell
     inherited: bool = False  # It spans down from an earlier row.
@@ -29,7 +29,7 @@ class _Place:
 @dataclass(slots=True)
 class _Row:
     cell: Cell
-    places: list[_Place]  # Those with words or an icon.
+    places: list[_GridCell]  # Those with words or an icon.
     count: int  # Of its own cells, blank ones too.
     in_head: bool
 
@@ -38,7 +38,7 @@ class _Row:
         return [place.cell for place in self.places]
 
 
-def read_table(table: Cell, read: Callable[[Cell], Reading | None]) -> Reading | None:
+def read_table(table: Cell, read: Callable[[Cell], PairList | None]) -> PairList | None:
     """`read` reads what is nested in a cell."""
     rows = _grid(table)
     full = [row for row in rows if len(row.places) > 1]
@@ -46,7 +46,7 @@ def read_table(table: Cell, read: Callable[[Cell], Reading | None]) -> Reading |
     if not full:
         return _read_one_column(table, [row.places[0].cell for row in rows], titles, read)
     if pairs := _under_header_rows(full):
-        return Reading("table", pairs, titles)
+        return PairList("table", pairs, titles)
     titled = _has_title_row(full)
     if titled:
         titles += [cell.text for cell in full[0].cells]
@@ -58,15 +58,15 @@ def read_table(table: Cell, read: Callable[[Cell], Reading | None]) -> Reading |
     if wide and (titled or width > 3):
         return None  # A size chart or a comparison.
     pairs = _Rows(full, several, read).pairs(rows)
-    return Reading("table", pairs, titles, wide) if pairs else None
+    return PairList("table", pairs, titles, wide) if pairs else None
 
 
 def _read_one_column(
-    table: Cell, cells: list[Cell], titles: list[str], read: Callable[[Cell], Reading | None]
-) -> Reading | None:
+    table: Cell, cells: list[Cell], titles: list[str], read: Callable[[Cell], PairList | None]
+) -> PairList | None:
     """Names and values take turns, or each row is a line of "Name: value"."""
     if stacked := read_alternating(cells):
-        return Reading("table", stacked.pairs, titles)
+        return PairList("table", stacked.pairs, titles)
     lines = read_flow(table, read, cells) if len(cells) > 2 else None
     return lines if lines and lines.layout == "lines" and 2 * len(lines.pairs) > len(cells) else None
 
@@ -76,13 +76,13 @@ def _grid(table: Cell) -> list[_Row]:
     spans: dict[int, tuple[Cell, int]] = {}  # By column: the cell from above, and how many more rows it covers.
     for row, in_head in _table_rows(table, False):
         cells = [child for child in row.children if child.tag in ("td", "th")]
-        places = [_Place(column, cell, True) for column, (cell, _) in spans.items()]
+        places = [_GridCell(column, cell, True) for column, (cell, _) in spans.items()]
         covered, column = set(spans), 0
         spans = {at: (cell, left - 1) for at, (cell, left) in spans.items() if left > 1}
         for cell in cells:
             while column in covered:
                 column += 1
-            places.append(_Place(column, cell))
+            places.append(_GridCell(column, cell))
             if (height := _span(cell, "rowspan")) > 1:
                 spans[column] = (cell, height - 1)
             column += _span(cell, "colspan")
@@ -111,8 +111,8 @@ def _span(cell: Cell, attribute: str) -> int:
     return max(1, min(int(text), _WIDEST_SPAN)) if text.isdecimal() and len(text) < 6 else 1
 
 
-def _filled(places: list[_Place]) -> list[_Place]:
-    filled: list[_Place] = []
+def _filled(places: list[_GridCell]) -> list[_GridCell]:
+    filled: list[_GridCell] = []
     for place in places:
         cell = place.cell
         if not cell.size:
@@ -125,7 +125,7 @@ def _filled(places: list[_Place]) -> list[_Place]:
     return filled
 
 
-def _awaits_value(filled: list[_Place]) -> bool:
+def _awaits_value(filled: list[_GridCell]) -> bool:
     """An icon after a name is its value. After a value it is a button, such as one that filters by that value."""
     if not filled or not filled[-1].cell.size:
         return False
@@ -218,7 +218,7 @@ def _has_unit_column(rows: list[_Row]) -> bool:
 class _Rows:
     """Reads the rows in order, keeping track of the section and of the pair that a row may continue."""
 
-    def __init__(self, full: list[_Row], several: bool, read: Callable[[Cell], Reading | None]) -> None:
+    def __init__(self, full: list[_Row], several: bool, read: Callable[[Cell], PairList | None]) -> None:
         self._several, self._read = several, read
         self._sectioned = not several and _has_section_column(full)
         self._names_bold = 2 * sum(row.cells[0].bold for row in full) > len(full)
@@ -254,7 +254,7 @@ class _Rows:
             if len(places) % 2 or (places and places[0].column == name.column + _span(name.cell, "colspan")):
                 self._add(name, [places.pop(0).cell], None)
 
-    def _add(self, place: _Place, values: list[Cell], row: Cell | None) -> None:
+    def _add(self, place: _GridCell, values: list[Cell], row: Cell | None) -> None:
         self._open = None
         cell = place.cell
         if cell.size > 4 * names.LONGEST_NAME or sum(value.size for value in values) > names.LONGEST_VALUE:
