@@ -26,7 +26,7 @@ from stocktake.annotate.fields.evidence import Evidence, Finding
 from stocktake.annotate.markup.claims import Place
 from stocktake.archive.store import Archive
 from stocktake.catalog.database import open_catalog
-from stocktake.catalog.runs import Run, list_runs
+from stocktake.catalog.runs import Run
 from stocktake.extract.product import Extractor
 from stocktake.pipeline.job import Job
 from stocktake.pipeline.runner import run_job
@@ -87,8 +87,8 @@ def _price(tags: list[Any], found: judge.Findings) -> Finding | None:
 def erring(field: str, mistake: Mistake) -> Iterator[None]:
     weigh = judge.weigh
 
-    def mistaken(evidence: Evidence) -> judge.Findings:
-        found = weigh(evidence)
+    def mistaken(evidence: Evidence, *models: Any) -> judge.Findings:
+        found = weigh(evidence, *models)
         wrong = mistake(evidence, found) if field in found else None
         return found | {field: wrong} if wrong else found
 
@@ -106,16 +106,19 @@ def values(home: Path, field: str) -> dict[str, Any]:
         return dict(catalog.sql(f"SELECT product_id, {field} FROM products").fetchall())
 
 
-def wrong_share(field: str, given: dict[str, Any], right: dict[str, Any]) -> float:
+def wrong_rows(field: str, given: dict[str, Any], right: dict[str, Any]) -> set[str]:
     """A missing value is not a wrong one."""
-    pairs = [(given.get(key), value) for key, value in right.items()]
+    pairs = {key: (given[key], value) for key, value in right.items() if given.get(key) is not None}
     if field == "availability":
-        pairs = [(a in UNAVAILABLE, b in UNAVAILABLE) for a, b in pairs if a and b]
-    return sum(a is not None and a != b for a, b in pairs) / len(right)
+        return {key for key, (a, b) in pairs.items() if b and (a in UNAVAILABLE) != (b in UNAVAILABLE)}
+    return {key for key, (a, b) in pairs.items() if a != b}
 
 
-def trial(home: Path, field: str, mistake: Mistake) -> tuple[str, float, float]:
-    """The outcome, and the shares of wrong values by the first rules and in what was published."""
+def trial(home: Path, field: str, mistake: Mistake) -> tuple[str, bool, float, float]:
+    """The outcome, whether the shop offers a witness, and the shares wrong by the first rules and as published.
+
+    It offers one if, in the night with no mistake, most of the values that are now misread were confirmed.
+    """
     [name] = open_store(home).children("sites")
     site, right = find_site(open_store(home), name), values(home, field)
     with tempfile.TemporaryDirectory() as folder:
@@ -127,12 +130,15 @@ def trial(home: Path, field: str, mistake: Mistake) -> tuple[str, float, float]:
         extractor = Extractor(job.rules(job.attempt(0)))
         pages = zip(job.pages.entries(), job.pages, strict=True)
         first = {entry.product_id: getattr(extractor.extract(page), field) for entry, page in pages}
-        induced, published = wrong_share(field, first, right), wrong_share(field, values(Path(folder), field), right)
+        misread, wrong = wrong_rows(field, first, right), wrong_rows(field, values(Path(folder), field), right)
+    confirmed = values(home, f"list_contains(confirmed_fields, '{field}')")
+    is_witnessed = 2 * sum(confirmed[key] for key in misread | wrong) > len(misread | wrong)
+    induced, published = len(misread) / len(right), len(wrong) / len(right)
     if max(induced, published) <= WRONG_SHARE:
-        return "no effect", induced, published
-    if not _passes(run, field):
-        return "caught", induced, published
-    return "mended" if published <= WRONG_SHARE else "missed", induced, published
+        outcome = "no effect"
+    else:
+        outcome = "caught" if not _passes(run, field) else "mended" if published <= WRONG_SHARE else "missed"
+    return outcome, is_witnessed, induced, published
 
 
 def _passes(run: Run, field: str) -> bool:
@@ -141,24 +147,19 @@ def _passes(run: Run, field: str) -> bool:
     return all(check["outcome"] == "passed" for check in checks if check["field"] == field)
 
 
-def has_witness(home: Path, field: str) -> bool:
-    """Whether, in the night with no mistake, witnesses confirmed the field on most rows."""
-    return list_runs(open_store(home))[0].shares.get(field, {}).get("confirmed", 0) > 0.5
-
-
 def mistakes(homes: list[Path]) -> None:
     outcomes: Counter[tuple[bool, str]] = Counter()
     print("| Shop | " + " | ".join(MISTAKES) + " |\n" + "|---" * 4 + "|")
     for home in homes:
         cells = []
         for field, mistake in MISTAKES.values():
-            (outcome, induced, published), is_witnessed = trial(home, field, mistake), has_witness(home, field)
-            outcomes[is_witnessed, outcome] += 1
+            outcome, is_witnessed, induced, published = trial(home, field, mistake)
+            outcomes[is_witnessed, outcome] += outcome != "no effect"
             shares = f" {induced:.0%} / {published:.0%}" + ", no witness" * (not is_witnessed)
             cells.append(outcome + shares * (outcome != "no effect"))
         print(f"| {home.name.removesuffix('-home')} | " + " | ".join(cells) + " |", flush=True)
     for is_witnessed, title in ((True, "With a witness"), (False, "With none")):
-        print(title, {outcome: count for (own, outcome), count in outcomes.items() if own == is_witnessed})
+        print(title, {outcome: count for (own, outcome), count in outcomes.items() if own == is_witnessed and count})
 
 
 def _path(url: str) -> str:
