@@ -1,6 +1,6 @@
-"""Accuracy and speed of matching, beside rapidfuzz alone. docs/figures/matching.md describes the data.
+"""Accuracy of matching, beside TF-IDF. docs/figures/matching.md describes the data.
 
-python -m benchmarks.matching [accuracy] [speed] [--data DIR] [--offers N] [--errors PART]
+python -m benchmarks.matching [--data DIR] [--errors NAME]
 """
 
 from __future__ import annotations
@@ -8,31 +8,34 @@ from __future__ import annotations
 import argparse
 import json
 import re
-import resource
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process, utils
-
 from benchmarks.matching_generated import PARTS, generate
-from stocktake.knowledge.base import KnowledgeBase, KnownProduct
+from stocktake.catalog.price_list import PriceList
 from stocktake.knowledge.read import read_knowledge
-from stocktake.matching.crossmatch import Offer, match_offers
+from stocktake.matching.crossmatch import Match, Offer, match_offers
+from stocktake.matching.links import End, Link
 
-Pair = frozenset[tuple[str, str]]  # Two offers, each as (site, product_id).
+Key = tuple[str, str]  # Site and product id.
+Pair = frozenset[Key]
 
+DATA = Path(__file__).resolve().parents[2] / "shared/data"
 LABELS = Path(__file__).with_name("matching_labels.json")
-PEER_CUTOFF = 90
 
 
 class Labelled(NamedTuple):
     offers: list[Offer]
     same: set[Pair]
     unsure: set[Pair]  # Neither rewarded nor punished.
+    judged: set[Key] | None = None  # Where labels are incomplete, a pair counts only if it has one of these.
+
+    def verdict(self, pair: Pair) -> bool | None:
+        is_judged = pair not in self.unsure and (self.judged is None or not self.judged.isdisjoint(pair))
+        return pair in self.same if is_judged else None
 
 
 class Score(NamedTuple):
@@ -48,18 +51,49 @@ class Score(NamedTuple):
     def recall(self) -> float:
         return self.right / self.true
 
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / (self.found + self.true)
+
     def __str__(self) -> str:
-        return f"{self.precision:.3f} ({self.right}/{self.found}) | {self.recall:.3f}"
+        return f"{self.precision:.3f} | {self.recall:.3f} | {self.f1:.3f}"
+
+
+def pair_of(*ends: Offer | End) -> Pair:
+    return frozenset((end.site, end.product_id) for end in ends)
+
+
+def link_pair(link: Link) -> Pair:
+    return pair_of(link.one, link.other)
+
+
+def labelled_by_id(offers: list[Offer]) -> Labelled:
+    by_product = defaultdict(list)
+    for offer in offers:
+        by_product[offer.product_id].append(offer)
+    return Labelled(offers, {pair_of(*pair) for group in by_product.values() for pair in combinations(group, 2)}, set())
 
 
 def generated(part: str, size: int, *, codes: bool) -> Labelled:
-    offers = list(generate(part, size, codes=codes))
-    by_product = defaultdict(list)
-    for offer in offers:
-        by_product[offer.product_id].append((offer.site, offer.product_id))
-    return Labelled(
-        offers, {frozenset(pair) for group in by_product.values() for pair in combinations(group, 2)}, set()
-    )
+    return labelled_by_id(list(generate(part, size, codes=codes)))
+
+
+def public(folder: Path) -> Labelled:
+    """Two price lists, read as `stocktake load` reads them, and the pairs that people labelled."""
+    offers = [
+        Offer(site, key, r.name, r.brand, r.mpn, r.gtin, {s.name: s.value for s in r.specs}, r.sku, r.description)
+        for site in "ab"
+        for key, r in PriceList(folder / f"{site}.csv", "USD").records()
+    ]
+    same = {frozenset(row.items()) for row in _lines(folder / "gold.jsonl")}
+    return Labelled(offers, same, set(), set().union(*same))
+
+
+def halved(labelled: Labelled) -> tuple[Labelled, set[Key]]:
+    """The set without one offer of every second true pair, whose other offer then has no partner; and those offers."""
+    absent = {pair[place // 2 % 2] for place, pair in enumerate(sorted(map(sorted, labelled.same))) if place % 2}
+    offers = [offer for offer in labelled.offers if (offer.site, offer.product_id) not in absent]
+    return labelled._replace(offers=offers, same={pair for pair in labelled.same if absent.isdisjoint(pair)}), absent
 
 
 def real(sites: Path, part: str) -> Labelled:
@@ -91,29 +125,38 @@ def _lines(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
+def same_pairs(matches: Iterable[Match]) -> set[Pair]:
+    return {link_pair(match.link) for match in matches if match.verdict == "same"}
+
+
 def ours(offers: Iterable[Offer]) -> set[Pair]:
-    return {frozenset({(m.site_a, m.product_id_a), (m.site_b, m.product_id_b)}) for m in match_offers(offers)}
+    return same_pairs(match_offers(offers))
 
 
 def peer(offers: list[Offer]) -> set[Pair]:
-    """The same GTIN, or titles that are each other's nearest by token_set_ratio, at 90 or more."""
+    """The same GTIN, or else mutual nearest neighbours by TF-IDF over character 3- and 4-grams of name and MPN."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = [re.sub(r"[-/]", "", f"{offer.name} {offer.mpn or ''}") for offer in offers]
+    vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=True).fit_transform(texts)
     shops, pairs = defaultdict(list), set()
-    for offer in offers:
-        shops[offer.site].append(offer)
+    for number, offer in enumerate(offers):
+        shops[offer.site].append(number)
     for one, other in combinations(shops.values(), 2):
-        names = ([offer.name for offer in shop] for shop in (one, other))
-        scores = process.cdist(*names, scorer=fuzz.token_set_ratio, processor=utils.default_process)
-        by_gtin = {offer.gtin: offer for offer in other if offer.gtin}
-        for row, offer in enumerate(one):
-            column = scores[row].argmax()
-            is_mutual = scores[:, column].argmax() == row and scores[row, column] >= PEER_CUTOFF
-            if partner := by_gtin.get(offer.gtin) or (other[column] if is_mutual else None):
-                pairs.add(frozenset({(offer.site, offer.product_id), (partner.site, partner.product_id)}))
+        cosines = (vectors[one] @ vectors[other].T).toarray()
+        nearest, back = cosines.argmax(axis=1), cosines.argmax(axis=0)
+        by_gtin = {offers[number].gtin: offers[number] for number in other if offers[number].gtin}
+        for row, number in enumerate(one):
+            mutual = offers[other[nearest[row]]] if back[nearest[row]] == row else None
+            if partner := by_gtin.get(offers[number].gtin) or mutual:
+                pairs.add(pair_of(offers[number], partner))
     return pairs
 
 
 def score(found: set[Pair], labelled: Labelled) -> Score:
-    return Score(len(found & labelled.same), len(found - labelled.unsure), len(labelled.same))
+    return Score(
+        len(found & labelled.same), sum(labelled.verdict(pair) is not None for pair in found), len(labelled.same)
+    )
 
 
 def pages_matched(site: Path) -> tuple[int, int, int, int]:
@@ -125,18 +168,14 @@ def pages_matched(site: Path) -> tuple[int, int, int, int]:
     return len(known), exact, family, sum(bool(knowledge.match(name)) for name in others)
 
 
-def accuracy(sites: Path, errors: str | None) -> None:
-    print("| Data | Offers | True pairs | Precision | Recall | rapidfuzz precision | rapidfuzz recall |")
-    for name, labelled in _data_sets(sites):
+def accuracy(data: Path, errors: str | None) -> None:
+    sites = data / "sites"
+    print("| Data | Offers | True pairs | Precision | Recall | F1 | TF-IDF precision | recall | F1 |")
+    for name, labelled in _data_sets(data):
         found = ours(labelled.offers)
-        figures = (
-            len(labelled.offers),
-            len(labelled.same),
-            score(found, labelled),
-            score(peer(labelled.offers), labelled),
-        )
-        print("|", name, *(f"| {figure}" for figure in figures), "|")
-        if errors and name.endswith(errors):
+        scores = score(found, labelled), score(peer(labelled.offers), labelled)
+        print("|", name, *(f"| {figure}" for figure in (len(labelled.offers), len(labelled.same), *scores)), "|")
+        if errors and errors in name:
             _print_errors(found, labelled)
     if sites.is_dir():
         print("\n| Shop | Pages with a record | Matched | Matched as family | Other pages matched |")
@@ -144,64 +183,34 @@ def accuracy(sites: Path, errors: str | None) -> None:
             print("|", site.name, *(f"| {figure}" for figure in pages_matched(site)), "|")
 
 
-def _data_sets(sites: Path) -> Iterator[tuple[str, Labelled]]:
+def _data_sets(data: Path) -> Iterator[tuple[str, Labelled]]:
     for part in PARTS:
         yield f"generated, {part}", generated(part, 4000, codes=True)
         yield f"generated, no codes, {part}", generated(part, 4000, codes=False)
-    if sites.is_dir():
-        yield from ((f"real, {part}", real(sites, part)) for part in ("tuning", "held out"))
+    if data.is_dir():
+        yield from ((f"real, {part}", real(data / "sites", part)) for part in ("tuning", "held out"))
+        for folder in sorted((data / "matching").iterdir()):
+            yield folder.name, (labelled := public(folder))
+            yield f"{folder.name}, halved", halved(labelled)[0]
 
 
 def _print_errors(found: set[Pair], labelled: Labelled) -> None:
     offers = {(offer.site, offer.product_id): offer for offer in labelled.offers}
-    for verdict, pairs in (("wrong", found - labelled.same - labelled.unsure), ("missed", labelled.same - found)):
+    wrong = {pair for pair in found if labelled.verdict(pair) is False}
+    for verdict, pairs in (("wrong", wrong), ("missed", labelled.same - found)):
         listed = sorted(map(sorted, pairs))
         for pair in listed[:: len(listed) // 15 + 1]:
-            print(f"  {verdict}:", "  ==  ".join(f"{key[1]} {offers[key].name}" for key in pair))
-
-
-def speed(size: int) -> None:
-    """CPU seconds. Offers are generated as they are read, and that time is taken off."""
-    for count in (size // 10, size):
-        making = _timed(lambda count=count: sum(1 for _ in generate("tuning", count)))
-        seconds = _timed(lambda count=count: sum(1 for _ in match_offers(generate("tuning", count)))) - making
-        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(
-            f"match_offers, {count} offers: {seconds:.1f} s, {1000 * seconds / count:.2f} ms each, peak {memory:.0f} MB"
-        )
-    offers = list(generate("tuning", 300_000))
-    names = [offer.name or "" for offer in offers if offer.site == "gizmo"][:100_000]
-    titles = [offer.name for offer in offers if offer.site == "voltmart"][::100]
-    knowledge = KnowledgeBase(KnownProduct(str(number), name) for number, name in enumerate(names))
-    indexing = _timed(lambda: knowledge.match("warm-up"))
-    each = _timed(lambda: [knowledge.match(title) for title in titles]) / len(titles)
-    plain = [utils.default_process(name) for name in names]
-    scan = _timed(
-        lambda: [process.extractOne(utils.default_process(t), plain, scorer=fuzz.token_set_ratio) for t in titles[:10]]
-    )
-    print(f"KnowledgeBase.match, {len(names)} products: index {indexing:.1f} s, then {1000 * each:.1f} ms a title")
-    print(
-        f"rapidfuzz extractOne over the same names: {100 * scan:.0f} ms a title, {scan / 10 / each:.0f} times as long"
-    )
-
-
-def _timed(work) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+            print(f"  {verdict}:", "  ==  ".join(f"{offers[key].name} [{offers[key].mpn or ''}]" for key in pair))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", nargs="*", help="accuracy, speed or both (the default)")
-    parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data")
-    parser.add_argument("--offers", type=int, default=100_000, help="the size of the larger speed run")
-    parser.add_argument("--errors", choices=PARTS, help="list a sample of this part's errors")
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument(
+        "--errors", metavar="NAME", help="list a sample of errors, for the rows with this in their name"
+    )
     arguments = parser.parse_args()
-    if "speed" in arguments.what or not arguments.what:
-        speed(arguments.offers)
-    if "accuracy" in arguments.what or not arguments.what:
-        accuracy(arguments.data / "sites", arguments.errors)
+    accuracy(arguments.data, arguments.errors)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ PARTS = {
 
 
 def generate(part: str, size: int, *, codes: bool = True) -> Iterator[Offer]:
-    """`size` offers. Those of the same product have the same id. Without `codes`, none has a GTIN or an MPN."""
+    """`size` offers. Those of the same product have the same id, `model/number`. `codes` are GTINs and MPNs."""
     kinds, shops = PARTS[part]
     chance = random.Random(part)
     offers = (
@@ -187,7 +187,7 @@ def _offer(product: Product, number: int, shop: Shop, chance: random.Random) -> 
     gtin = body + str(-sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(body)) % 10)
     return Offer(
         shop.name,
-        str(number),
+        f"{product.brand} {product.line} {product.number} {product.suffix} {product.is_case}/{number}",
         " ".join((title.upper() if shop.capitals else title).split()),
         product.brand if chance.random() < 0.7 else None,
         f"{product.brand[:2].upper()}{shop.joint}{number:06}" if chance.random() < shop.mpns else None,

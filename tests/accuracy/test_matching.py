@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import matching
+from benchmarks import matching, matching_variants
 
 pytestmark = pytest.mark.shared
 
@@ -21,3 +21,16 @@ def test_pages_find_their_records(shared):
     assert exact >= 0.67 * known
     assert family >= 0.95 * known
     assert others <= 12
+
+
+@pytest.mark.parametrize("name", ["abt-buy", "walmart-amazon"])
+def test_the_public_sets(shared, name):
+    labelled = matching.public(shared / "data/matching" / name)
+    score = matching.score(matching.ours(labelled.offers), labelled)
+    assert score.precision >= 0.97 and score.f1 >= 0.94
+
+
+@pytest.mark.parametrize(("skus", "floor"), [(True, 0.98), (False, 0.9)])
+def test_variants_of_two_price_lists(shared, skus, floor):
+    variants, right, wrong = matching_variants.compared(shared / "data/inputs", skus=skus)
+    assert variants == 426 and right >= floor * variants and wrong < 0.01 * variants

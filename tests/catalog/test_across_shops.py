@@ -1,6 +1,5 @@
 import pytest
 
-from stocktake.catalog import match_blocks as blocks
 from stocktake.catalog import matching
 from stocktake.demo.shop import DemoShop
 from stocktake.knowledge.read import read_knowledge
@@ -9,24 +8,32 @@ from tests.catalog.helpers import command, observed, product, publish, rows, spe
 GTINS = ["4006381333931", "4077000001111", "9780306406157", "036000291452", "96385074"]
 
 
-@pytest.mark.parametrize("batch", [10_000, 40], ids=["whole", "in blocks"])
-def test_two_shops_match_as_their_own_records_say(store, monkeypatch, batch):
-    monkeypatch.setattr(blocks, "BATCH_PRODUCTS", batch)
+@pytest.mark.parametrize("afresh", [2000, 0], ids=["afresh", "only what changed"])
+def test_two_shops_match_as_their_own_records_say(store, monkeypatch, afresh):
+    monkeypatch.setattr(matching, "AFRESH_PRODUCTS", afresh)
     ours, theirs = DemoShop(seed=0).products, DemoShop(seed=1).products
     publish(store, 1, map(observed, ours), "ours")
     publish(store, 1, map(observed, theirs), "theirs")
-    same = {(a.id, b.id, a.price - b.price) for a in ours for b in theirs if a.model == b.model}
+    matched = [(a, b) for a in ours for b in theirs if a.model == b.model]
+    assert rows(store, "SELECT count(*) FROM matches WHERE site = 'ours'") == [(len(matched),)]
+    # Variants differ in price here, so a product without any is not set against the cheapest of them.
+    same = {(a.id, b.id, a.price - b.price) for a, b in matched if bool(a.variants) == bool(b.variants)}
     query = "SELECT product_id::INT, other_product_id::INT, difference FROM price_comparison WHERE site = 'ours'"
     assert sorted(rows(store, query)) == sorted(same)
     assert rows(store, "SELECT DISTINCT matched_by FROM matches ORDER BY 1") == [("gtin",), ("name",)]
 
-    judged = []
-    match_offers = matching.match_offers
-    monkeypatch.setattr(matching, "match_offers", lambda offers: judged.extend(offers) or match_offers(offers))
+    searched = []
+    find_links = matching.find_links
+    monkeypatch.setattr(matching, "find_links", lambda *given: searched.append(given[1]) or find_links(*given))
     gone = min(same)
     publish(store, 2, (observed(item, 2) for item in ours if item.id != gone[0]), "ours")
     assert sorted(rows(store, query)) == sorted(same - {gone})
-    assert len(judged) == 79 if batch > 80 else len(judged) < 25
+    publish(store, 3, (observed(item, 3) for item in ours), "ours")
+    assert sorted(rows(store, query)) == sorted(same)
+    ours[0].reprice("1.00")
+    publish(store, 4, (observed(item, 4) for item in ours), "ours")
+    assert len(rows(store, query)) == len(same)
+    assert searched == [None, None] if afresh else list(map(len, searched)) == [1]
 
 
 def test_pack_sizes_currencies_and_stale_prices_are_never_compared(store):

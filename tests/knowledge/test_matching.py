@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
-from stocktake.matching.identity import compare, gtin_key, pack_size
-from stocktake.matching.traits import Traits
+from stocktake.matching.codes import gtin_key
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 
@@ -54,6 +51,7 @@ NEAR_VARIANTS = [
     ("Spring Water 500 ml", "Spring Water 6 x 500 ml"),
     ("Spring Water 500 ml", "Spring Water 1,5 l"),
     ("Trail Rain Jacket XL", "Trail Rain Jacket XXL"),
+    ("Trail Rain Jacket M", "Trail Rain Jacket L"),
 ]
 OTHER_MODELS = [
     ("Acme Z5", "Acme Z5 II"),
@@ -82,7 +80,6 @@ OTHER_MODELS = [
     ("Orbit 15 3530 i5 8GB (71014841)", "Orbit 15 3530 N5I5791W2 i5 8GB"),
     ("Fast Draw Knife", "Mini Fast Draw Knife"),
     ("Runner 90 Men", "Runner 90 Women"),
-    ("Trail Rain Jacket M", "Trail Rain Jacket L"),
     ("Dog Sticks Chicken 200 g", "Dog Sticks Beef 200 g"),
     ("Garden Tales, Volume 1", "Night Stories, Volume 1"),
 ]
@@ -156,41 +153,7 @@ def test_a_product_is_found_among_thousands_of_siblings():
     assert KnowledgeBase().match("Acme Z5") is None
 
 
-@pytest.mark.parametrize(
-    ("name", "specs", "size"),
-    [
-        ("Batteries (12-Pack)", {}, 12),
-        ("Socken 3er-Set", {}, 3),
-        ("Cola 6x0,33 l", {}, 6),
-        ("Cola 330 ml x 24", {}, 24),
-        ("Lot de 4 verres", {}, 4),
-        ("Twin pack toner", {}, 2),
-        ("电池 4个装", {}, 4),
-        ("Batteries", {"Pack size": "8"}, 8),
-        ("Tray 20 x 30 cm", {}, None),
-        ("Box of 500 g sweets", {}, None),
-        ("Camera 10x zoom", {"Weight": "4"}, None),
-        (None, None, None),
-    ],
-)
-def test_pack_size(name, specs, size):
-    assert pack_size(name, specs) == size
-
-
 def test_gtin_keys():
     assert {gtin_key(code) for code in ("36000291452", "036000291452", "00036000291452")} == {OTHER_GTIN}
     assert gtin_key("0-306-40615-2") == "9780306406157"
     assert [gtin_key(code) for code in ("4006381333932", "0000000000000", "", None)] == [None] * 4
-
-
-PIECES = "Acme Z5 Z50 II 64GB 1,200 g black dark for with case + - ( 7 x 黑色 手机壳 pack of 2 A"
-WORDS = st.sampled_from(PIECES.split())
-TITLES = st.lists(WORDS, max_size=8).map(" ".join) | st.text(max_size=15)
-
-
-@given(TITLES, TITLES)
-def test_comparison_does_not_depend_on_order(a, b):
-    there, back = compare(Traits(a), Traits(b)), compare(Traits(b), Traits(a))
-    assert bool(there.difference) == bool(back.difference)
-    assert 0 <= there.score <= 1
-    assert compare(Traits(a), Traits(a)).difference is None

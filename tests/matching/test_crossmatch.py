@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks import matching
 from stocktake.matching.crossmatch import Offer, match_offers
@@ -7,7 +11,8 @@ GTIN, OTHER_GTIN = "4006381333931", "036000291452"
 
 
 def pairs(*offers):
-    return sorted((match.product_id_a, match.product_id_b, match.method) for match in match_offers(iter(offers)))
+    links = (match.link for match in match_offers(offers) if match.verdict == "same")
+    return sorted((link.one.product_id, link.other.product_id, link.method) for link in links)
 
 
 def test_each_pair_comes_once_by_its_surest_method_with_evidence():
@@ -19,13 +24,11 @@ def test_each_pair_comes_once_by_its_surest_method_with_evidence():
         Offer("east", "e3", "Orbit X20 64 GB black", specs={"Weight": "1.2 kg"}),
         Offer("west", "w3", "Orbit X-20 Schwarz 64GB | West", specs={"weight": "1200 g"}),
     ]
-    found = list(match_offers(offers))
-    assert [(*match[:4], match.method, match.evidence) for match in found] == [
-        ("east", "e1", "west", "w1", "gtin", "GTIN 0036000291452"),
-        ("east", "e2", "west", "w2", "mpn", "brand Brewo GmbH, MPN k-100"),
-        ("east", "e3", "west", "w3", "name", "model x20, names 100% alike, 1 of 1 specifications agree"),
-    ]
-    assert 1 == found[0].score > found[1].score > found[2].score
+    assert pairs(*offers) == [("e1", "w1", "gtin"), ("e2", "w2", "mpn"), ("e3", "w3", "name")]
+    by_gtin, by_mpn, by_name = sorted(match_offers(offers))
+    assert (by_gtin.score, by_gtin.link.evidence) == (1, "GTIN 0036000291452")
+    assert by_mpn.score < 1 and by_mpn.link.evidence.startswith("MPN k-100, names ")
+    assert re.fullmatch(r"model x20, names \d+% alike, 1 of 1 specifications agree", by_name.link.evidence)
 
 
 @pytest.mark.parametrize(
@@ -87,3 +90,25 @@ def test_words_that_only_one_shop_uses_are_read_as_translations():
     english = [Offer("a", line, f"{line} Cat Litter 5 kg") for line in lines]
     german = [Offer("b", line, f"Katzenstreu {line} 5000G") for line in lines]
     assert pairs(*english, *german) == [(line, line, "name") for line in lines]
+
+
+def test_a_product_has_one_partner_in_a_shop():
+    twice = [Offer("b", key, "Acme Z500 camera") for key in "xy"]
+    assert pairs(Offer("a", "1", "Acme Z500 camera"), *twice) == [("1", "x", "name")]
+
+
+def test_a_sku_counts_only_with_other_agreement():
+    assert pairs(Offer("a", "1", "Garden hose", sku="AB-10442"), Offer("b", "2", "Desk lamp", sku="AB-10442")) == []
+    small, large = Offer("a", "1", "Sealant 250 ml", sku="1002"), Offer("b", "2", "Sealant 500 ml", sku="1002")
+    assert pairs(small, large) == []
+
+
+PIECES = "Acme Z5 Z50 II 64GB 1,200 g black dark for with case + - ( 7 x 黑色 手机壳 pack of 2 A AB-8 \ud800"
+TITLES = st.lists(st.sampled_from(PIECES.split()), max_size=8).map(" ".join) | st.text(max_size=15)
+
+
+@given(TITLES, TITLES)
+def test_any_titles_score_the_same_in_either_order(a, b):
+    there, back = (match_offers([Offer("a", "1", x), Offer("b", "2", y)]) for x, y in ((a, b), (b, a)))
+    assert [match.verdict for match in there] == [match.verdict for match in back]
+    assert all(0 < match.score < 1 for match in there)

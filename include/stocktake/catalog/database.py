@@ -15,12 +15,15 @@ import duckdb
 
 from stocktake.catalog import tables
 from stocktake.catalog.comments import add_comments
+from stocktake.catalog.conversions import update_conversions
 from stocktake.catalog.decisions import Pair, Verdict, read_decisions
 from stocktake.catalog.engine import Connection, connect, literal, working
 from stocktake.catalog.facets import update_facets
 from stocktake.catalog.fired_alerts import batch_keys, load_fired
 from stocktake.catalog.manifest import Day, published_sites, read_days
+from stocktake.catalog.rates import rates_checksum, stored_rates
 from stocktake.catalog.runs import run_keys
+from stocktake.catalog.unit_prices import add_unit_prices
 from stocktake.errors import InputError
 from stocktake.fingerprint import code_digest
 from stocktake.storage import open_store
@@ -42,11 +45,12 @@ class _Sources:
     runs: list[str]
     alerts: list[str]
     decisions: dict[Pair, Verdict]
+    rates: int
 
     @classmethod
     def of(cls, store: Store) -> _Sources:
         days = {site: read_days(store, site) for site in published_sites(store)}
-        return cls(days, run_keys(store), batch_keys(store), read_decisions(store))
+        return cls(days, run_keys(store), batch_keys(store), read_decisions(store), rates_checksum(store))
 
     def receipt(self) -> dict[str, Any]:
         return {
@@ -55,6 +59,7 @@ class _Sources:
             "runs": _digest(self.runs),
             "alerts": _digest(self.alerts),
             "decisions": _digest(self.decisions),
+            "rates": self.rates,
         }
 
 
@@ -135,13 +140,17 @@ def _build(connection: Connection, store: Store, sources: _Sources, held: dict[s
     for site, days in sources.days.items():
         if wanted["sites"][site] != held["sites"].get(site):
             tables.add_site(connection, store, site, days)
+            add_unit_prices(connection, site)
     sites_changed = held["sites"] != wanted["sites"]
     if sites_changed:
         update_facets(connection)
-    if len(sources.days) > 1 and (sites_changed or held["decisions"] != wanted["decisions"]):
+    decisions_changed = held["decisions"] != wanted["decisions"]
+    if len(sources.days) > 1 and (sites_changed or decisions_changed):
         from stocktake.catalog.matching import update_matches
 
-        update_matches(connection, sources.decisions)
+        update_matches(connection, sources.decisions, decisions_changed=decisions_changed)
+    if sites_changed or held.get("rates") != wanted["rates"]:
+        update_conversions(connection, stored_rates(store))
     tables.update_runs(connection, store, sources.runs)
     if held.get("alerts") != wanted["alerts"]:
         load_fired(connection, store, sources.alerts)
@@ -168,7 +177,8 @@ def _attach(connection: Connection, path: Path, options: str) -> None:
 
 
 def _schema() -> str:
-    return resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+    files = (resources.files(__package__).joinpath(name) for name in ("schema.sql", "comparisons.sql"))
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
 def _digest(value: object) -> str:

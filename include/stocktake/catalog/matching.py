@@ -1,90 +1,98 @@
-"""Filling `matches`: the matcher's links, overruled by the user's decisions."""
+"""Filling `matches` and what the comparisons rest on: the matcher's links, overruled by the user's decisions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from stocktake.catalog.decisions import Pair, ProductKey, Verdict
-from stocktake.catalog.engine import Connection, insert_rows
-from stocktake.catalog.match_blocks import plan_batches
-from stocktake.matching.crossmatch import Offer, match_offers
-from stocktake.matching.identity import pack_size
+from stocktake.catalog.decisions import Pair, Verdict
+from stocktake.catalog.engine import Connection, insert_rows, one
+from stocktake.catalog.match_offers import CatalogOffers
+from stocktake.matching.crossmatch import Match, assign
+from stocktake.matching.links import End, Link, confirmed_link, find_links
 
-_ENDS = "site, product_id, other_site, other_product_id"
-_CLEAR_LEAD = 0.005
+AFRESH_PRODUCTS = 2_000  # A catalog up to this size is matched afresh, so that its past has no bearing on its scores.
 
-
-def update_matches(connection: Connection, decisions: dict[Pair, Verdict]) -> None:
-    connection.execute("CREATE TEMP TABLE found AS FROM matches LIMIT 0")
-    for batch in range(plan_batches(connection)):
-        _judge(connection, f"(FROM due WHERE batch = {batch})")
-    _load_decisions(connection, decisions)
-    connection.execute(f"""
-        DELETE FROM matches;
-        INSERT INTO matches BY NAME
-        WITH links AS (
-            SELECT * EXCLUDE (block) FROM internal.links ANTI JOIN decided USING ({_ENDS})
-            QUALIFY row_number() OVER (PARTITION BY {_ENDS} ORDER BY score DESC, evidence) = 1
-            UNION ALL BY NAME FROM found),
-        kept AS ( -- Blocks are judged apart, so a product's better match may have come from another.
-            FROM links QUALIFY matched_by = 'gtin' OR score > greatest(
-                max(score) OVER (PARTITION BY site, product_id, other_site),
-                max(score) OVER (PARTITION BY other_site, other_product_id, site)) - {_CLEAR_LEAD})
-        FROM kept UNION ALL BY NAME
-        SELECT other_site AS site, other_product_id AS product_id, site AS other_site, product_id AS other_product_id,
-            score, matched_by, evidence, other_pack_size AS pack_size, pack_size AS other_pack_size FROM kept""")
+_ENDS = ("site", "product_id", "other_site", "other_product_id")
 
 
-def _judge(connection: Connection, members: str) -> None:
-    offers = _offers(connection, members)
-    links = (
-        _link(offers[found.site_a, found.product_id_a], offers[found.site_b, found.product_id_b])
-        | {"score": found.score, "matched_by": found.method, "evidence": found.evidence}
-        for found in match_offers(offers.values())
-    )
-    insert_rows(connection, "found", links)
-    connection.execute(f"""
-        INSERT INTO internal.links SELECT a.block, f.* FROM found f JOIN {members} a USING (site, product_id)
-        JOIN {members} b ON b.block = a.block AND b.site = f.other_site AND b.product_id = f.other_product_id;
-        DELETE FROM found""")
-
-
-def _load_decisions(connection: Connection, decisions: dict[Pair, Verdict]) -> None:
-    """Every decided pair goes into `decided`, and the confirmed ones that are still on sale into `found`."""
-    connection.execute(f"CREATE TEMP TABLE decided AS SELECT {_ENDS} FROM matches LIMIT 0")
-    if not decisions:
+def update_matches(connection: Connection, decisions: dict[Pair, Verdict], *, decisions_changed: bool) -> None:
+    """Score the links of products that changed, and assign all anew. A change of price or stock costs neither."""
+    connection.execute("""
+        CREATE TEMP TABLE changed AS SELECT DISTINCT site, product_id FROM (
+            (FROM internal.identities EXCEPT FROM internal.linked)
+            UNION ALL (FROM internal.linked EXCEPT FROM internal.identities))""")
+    has_changes = one(connection, "SELECT count(*) FROM changed") > 0
+    if not (has_changes or decisions_changed):
         return
-    insert_rows(connection, "decided", (dict(zip(_ENDS.split(", "), a + b, strict=True)) for a, b in decisions))
-    ends = "(SELECT site, product_id FROM decided UNION ALL SELECT other_site, other_product_id FROM decided)"
-    insert_rows(connection, "found", _confirmed(decisions, _offers(connection, ends)))
+    offers = CatalogOffers(connection)
+    if has_changes:
+        _update_links(connection, offers)
+    stored = (_link(text) for (text,) in connection.execute("SELECT link FROM internal.links").fetchall())
+    links = [link for link in stored if (link.one[:2], link.other[:2]) not in decisions]
+    _store(connection, list(assign([*links, *_confirmed(offers, decisions)], offers.sizes())))
 
 
-def _confirmed(decisions: dict[Pair, Verdict], offers: dict[ProductKey, Offer]) -> Iterator[dict[str, Any]]:
-    for (a, b), verdict in decisions.items():
-        if verdict == "confirmed" and a in offers and b in offers:
-            yield _link(offers[a], offers[b]) | {"score": 1, "matched_by": "user", "evidence": "confirmed by hand"}
+def _update_links(connection: Connection, offers: CatalogOffers) -> None:
+    sizes = sorted(offers.sizes().values())
+    changed: list[int] | None = offers.numbers("changed")
+    if sum(sizes) <= AFRESH_PRODUCTS or len(changed or ()) >= sum(sizes[:-1]):
+        connection.execute("DELETE FROM internal.links")
+        changed = None
+    connection.execute("""
+        DELETE FROM internal.links l USING changed c WHERE l.site = c.site AND l.product_id = c.product_id;
+        DELETE FROM internal.links l USING changed c WHERE l.other_site = c.site AND l.other_product_id = c.product_id;
+        DELETE FROM internal.linked; INSERT INTO internal.linked FROM internal.identities""")
+    if changed != []:
+        rows = (_ends(link) | {"link": json.dumps(link)} for link in find_links(offers, changed))
+        insert_rows(connection, "internal.links", rows)
 
 
-def _offers(connection: Connection, members: str) -> dict[ProductKey, Offer]:
-    chosen = f"SEMI JOIN {members} USING (site, product_id)"
-    listed = connection.execute(f"SELECT site, product_id, name, brand, mpn, gtin FROM products {chosen} ORDER BY ALL")
-    offers = {(row[0], row[1]): Offer(*row) for row in listed.fetchall()}
-    pairs = connection.execute(
-        f"SELECT site, product_id, coalesce(canonical_name, name), value FROM specs {chosen} ORDER BY ordinal"
-    )
-    while rows := pairs.fetchmany(10_000):
-        for site, product_id, feature, value in rows:
-            offers[site, product_id].specs.setdefault(feature, value)
-    return offers
+def _link(text: str) -> Link:
+    link = Link(*json.loads(text))
+    variants, packs = ([(ours, theirs) for ours, theirs in pairs] for pairs in (link.variants, link.packs))
+    return link._replace(one=End(*link.one), other=End(*link.other), variants=variants, packs=packs)
 
 
-def _link(a: Offer, b: Offer) -> dict[str, Any]:
-    return {
-        "site": a.site,
-        "product_id": a.product_id,
-        "pack_size": pack_size(a.name, a.specs),
-        "other_site": b.site,
-        "other_product_id": b.product_id,
-        "other_pack_size": pack_size(b.name, b.specs),
-    }
+def _confirmed(offers: CatalogOffers, decisions: dict[Pair, Verdict]) -> Iterator[Link]:
+    """Those of which both products are still on sale."""
+    pairs = [pair for pair, verdict in decisions.items() if verdict == "confirmed"]
+    found = offers.by_key({key for pair in pairs for key in pair}) if pairs else {}
+    return (confirmed_link(found[a], found[b]) for a, b in pairs if a in found and b in found)
+
+
+def _store(connection: Connection, matches: list[Match]) -> None:
+    connection.execute("DELETE FROM matches; DELETE FROM internal.unsure; DELETE FROM internal.pairs")
+    insert_rows(connection, "internal.unsure", (_row(each) for each in matches if each.verdict == "review"))
+    insert_rows(connection, "matches", (_row(each) for each in matches if each.verdict == "same"))
+    insert_rows(connection, "internal.pairs", (row for each in matches for row in _comparable(each)))
+    mirrored = ["site", "product_id", "pack_size"]
+    for table, columns in (("matches", mirrored), ("internal.pairs", [*mirrored, "variant_id"])):
+        swaps = ", ".join(f"other_{column} AS {column}, {column} AS other_{column}" for column in columns)
+        connection.execute(f"INSERT INTO {table} SELECT * REPLACE ({swaps}) FROM {table}")
+
+
+def _comparable(match: Match) -> Iterator[dict[str, Any]]:
+    link = match.link
+    kinds: dict[str, Iterable[tuple[str | None, str | None]]] = {}
+    if match.verdict == "other pack":
+        kinds = {"pack": link.packs}
+    elif match.verdict == "same" and (link.one.pack_size or 1) == (link.other.pack_size or 1):
+        is_vague = not link.variants and link.one.has_variants != link.other.has_variants
+        kinds = {"variant": link.variants, "pack": link.packs, "product": [(None, None)] * is_vague}
+    elif match.verdict == "same" and link.method == "user":  # One product, in the pack sizes that its titles state.
+        kinds = {"pack": link.variants}
+    for kind, pairs in kinds.items():
+        for ours, theirs in pairs:
+            yield _row(match) | {"kind": kind, "variant_id": ours, "other_variant_id": theirs}
+
+
+def _row(match: Match) -> dict[str, Any]:
+    link = match.link
+    sizes = {"pack_size": link.one.pack_size, "other_pack_size": link.other.pack_size}
+    return _ends(link) | sizes | {"score": match.score, "matched_by": link.method, "evidence": link.evidence}
+
+
+def _ends(link: Link) -> dict[str, Any]:
+    return dict(zip(_ENDS, (*link.one[:2], *link.other[:2]), strict=True))

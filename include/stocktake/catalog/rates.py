@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
@@ -79,6 +80,10 @@ def save_rates(store: Store, rates: Iterable[Rate]) -> None:
         merged = held | {rate[:3]: rate for rate in rates}
         if merged != held:
             store.write_json(KEY, {"rates": [[str(rate.day), *rate[1:]] for rate in sorted(merged.values())]})
+
+
+def rates_checksum(store: Store) -> int:
+    return zlib.crc32(store.read(KEY)) if store.exists(KEY) else 0
 
 
 def stored_rates(store: Store) -> list[Rate]:

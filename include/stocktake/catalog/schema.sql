@@ -127,37 +127,6 @@ FROM (SELECT category, count(*) AS products, count(DISTINCT site) AS sites FROM 
 LEFT JOIN (SELECT name, unnest(categories) AS category FROM internal.facet_views) v USING (category)
 WHERE p.category IS NOT NULL ORDER BY p.products DESC, p.category;
 
--- Across shops: matching.py fills `matches`, and judges a block again only when its digest changes.
-
-CREATE TABLE internal.identities (site VARCHAR, product_id VARCHAR, digest UBIGINT);
-
-CREATE TABLE internal.blocks (block UBIGINT, digest UBIGINT);
-
-CREATE TABLE matches (
-    site VARCHAR, product_id VARCHAR, other_site VARCHAR, other_product_id VARCHAR, score DOUBLE, matched_by VARCHAR,
-    evidence VARCHAR, pack_size BIGINT, other_pack_size BIGINT);
-
-CREATE TABLE internal.links AS SELECT NULL::UBIGINT AS block, * FROM matches;
-
-CREATE VIEW price_comparison AS
-SELECT m.site, m.product_id, a.name, a.price, m.other_site, m.other_product_id, b.name AS other_name,
-    b.price AS other_price, a.currency, (a.price - b.price)::DECIMAL(18, 4) AS difference,
-    round(a.price / nullif(b.price, 0), 4) AS ratio, a.availability, b.availability AS other_availability,
-    m.pack_size, m.score, a.url, b.url AS other_url
-FROM matches m
-JOIN products a ON a.site = m.site AND a.product_id = m.product_id
-JOIN products b ON b.site = m.other_site AND b.product_id = m.other_product_id
-WHERE a.currency = b.currency AND coalesce(m.pack_size, 1) = coalesce(m.other_pack_size, 1)
-    AND a.price IS NOT NULL AND NOT list_contains(a.stale_fields, 'price')
-    AND b.price IS NOT NULL AND NOT list_contains(b.stale_fields, 'price');
+-- What a product lacks. comparisons.sql, which is run after this file, has the rest that spans shops.
 
 CREATE TABLE internal.known (site VARCHAR, product_id VARCHAR, feature VARCHAR, value VARCHAR);
-
-CREATE VIEW missing_features AS
-SELECT site, product_id, feature, value, 'knowledge base' AS source FROM internal.known
-UNION ALL
-SELECT m.site, m.product_id, coalesce(s.canonical_name, s.name), s.value, m.other_site
-FROM matches m JOIN specs s ON s.site = m.other_site AND s.product_id = m.other_product_id
-ANTI JOIN specs own ON own.site = m.site AND own.product_id = m.product_id
-    AND (lower(own.name) IN (lower(s.name), lower(s.canonical_name))
-        OR lower(own.canonical_name) IN (lower(s.name), lower(s.canonical_name)));

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from typing import TYPE_CHECKING
 
 from stocktake.catalog.decisions import ProductKey, Verdict, decide, pair_of, read_decisions
-from stocktake.cli._common import add_home
+from stocktake.cli._common import add_home, positive
 from stocktake.errors import InputError
 from stocktake.storage import Store, open_store
 
@@ -18,9 +19,13 @@ _VERDICTS: dict[str, Verdict | None] = {"confirm": "confirmed", "reject": "rejec
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "action", choices=[*_VERDICTS, "list"], help="forget undoes a decision; list shows those that were made"
+        "action",
+        choices=[*_VERDICTS, "list", "review"],
+        help="forget undoes a decision; list shows those that were made; review shows likely matches that await one",
     )
     parser.add_argument("products", nargs="*", metavar="PRODUCT", help="two products, each SITE:PRODUCT_ID or its URL")
+    parser.add_argument("--site", metavar="NAME", help="for review: only this site's products")
+    parser.add_argument("--limit", type=positive, default=50, metavar="N", help="for review (default: %(default)s)")
     add_home(parser)
 
 
@@ -28,6 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     store = open_store(arguments.home)
     if arguments.action == "list":
         return _list(store)
+    if arguments.action == "review":
+        return _review(store, arguments.site, arguments.limit)
     if len(arguments.products) != 2:
         raise InputError(f"name two products: stocktake match {arguments.action} SITE:PRODUCT_ID SITE:PRODUCT_ID")
     from stocktake.catalog.database import open_catalog, rebuild
@@ -54,6 +61,32 @@ def _list(store: Store) -> int:
         print(verdict, ":".join(one), ":".join(other), sep="\t")
     if not decisions:
         print('No match has been confirmed or rejected. `stocktake sql "FROM matches"` shows those that were found.')
+    return 0
+
+
+def _review(store: Store, site: str | None, limit: int) -> int:
+    from stocktake.catalog.database import open_catalog
+    from stocktake.catalog.manifest import published_sites
+
+    if site and site not in published_sites(store):
+        raise InputError(f"the catalog has no site {site!r}")
+    query = """
+        SELECT count(*) OVER (), score, evidence, site || ':' || product_id, name,
+            other_site || ':' || other_product_id, other_name
+        FROM match_review WHERE coalesce($1 IN (site, other_site), true) ORDER BY score DESC, 4, 6 LIMIT $2"""
+    with open_catalog(store) as catalog:
+        rows = catalog.execute(query, [site, limit]).fetchall()
+    for _, score, evidence, one, name, other, other_name in rows:
+        lines = [
+            f"{score:.2f}  {evidence}",
+            f"  {shlex.quote(one)}  {name or ''}",
+            f"  {shlex.quote(other)}  {other_name or ''}",
+        ]
+        print("\n".join("".join(filter(str.isprintable, line)) for line in lines))
+    if rows:
+        print(f"{len(rows):,} of {rows[0][0]:,}. Decide with `stocktake match confirm A B`, or `reject`.")
+    else:
+        print("No likely match awaits a decision.")
     return 0
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from stocktake.errors import InputError
 from stocktake.knowledge.base import KnownProduct
-from stocktake.matching.identity import gtin_key
+from stocktake.matching.codes import gtin_key
 from stocktake.progress import log
 from stocktake.text.spreadsheets import column_key
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,7 +12,8 @@ from rapidfuzz.fuzz import ratio
 from stocktake.matching.traits import Traits
 from stocktake.matching.vocabulary import KINDS
 
-Dialects = tuple[Container[str], Container[str]]  # For each title, common words of its shop that the other never uses.
+# For each title, whether a word is common in its shop and never used by the other.
+Dialects = tuple[Callable[[str], bool], Callable[[str], bool]]
 
 _SAME_SPELLING = 86
 _PART_NUMBER = re.compile(r"\d{7,}|(?=.*\d)(?=.*[a-z])[a-z\d]{5,}")
@@ -41,7 +42,8 @@ class Side:
         return self.traits.words[index - 1] if index - 1 in self.shared else None
 
     def own_words(self) -> list[tuple[int, str]]:
-        return [(index, self.traits.words[index]) for index in self.own]
+        words = self.traits.words
+        return [(index, words[index]) for index in self.own]
 
     def own_names(self) -> list[tuple[int, str]]:
         """Own words that could be part of a name: no codes, colours or kinds of product."""
@@ -97,9 +99,11 @@ def _side(traits: Traits, shared: set[int], brands: frozenset[str]) -> Side:
 
 def _excuse_translations(one: Side, other: Side, dialects: Dialects) -> None:
     """Where each title has words that the other's shop never uses, they say the same in two languages or styles."""
+    if not (one.own and other.own):
+        return
     kept = [
-        [index for index, word in side.own_words() if word not in dialect]
-        for side, dialect in zip((one, other), dialects, strict=True)
+        [index for index, word in side.own_words() if not is_dialect(word)]
+        for side, is_dialect in zip((one, other), dialects, strict=True)
     ]
     if kept[0] != one.own and kept[1] != other.own:
         one.own, other.own = kept

@@ -1,144 +1,105 @@
-"""The same product in different shops: by GTIN, by brand and MPN, then by name and specifications."""
+"""The same product in different shops: links are weighed against their rivals, and assigned one to one."""
 
 from __future__ import annotations
 
-import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from stocktake.matching.blocking import named_alike, sharing_a_code
-from stocktake.matching.differences import other_brand, other_contents, same_brand
-from stocktake.matching.identity import Weight, compare, is_sibling_mpn, pack_size
-from stocktake.matching.index import TitleIndex
-from stocktake.matching.offers import Offer, OfferTable
-from stocktake.matching.specs import compare_specs
+from stocktake.matching.links import End, Link, find_links
+from stocktake.matching.offers import Offer, OfferList
+from stocktake.matching.scoring import FLOOR, MATCH_BAR, REVIEW_BAR, Models, Rival, link_probabilities, shipped_models
 
-__all__ = ["Offer", "OfferMatch", "match_offers"]
+__all__ = ["Match", "Offer", "assign", "match_offers"]
 
-Method = Literal["gtin", "mpn", "name"]
-
-_MODEL_SCORE = 0.85  # For names that share a model number,
-_NAME_SCORE = 0.95  # and for those that share only words.
-_SPECS_BONUS = 0.06
-_CLEAR_LEAD = 0.005
-_NEVER_BY_MPN = ("accessory", "bundle", "condition", "size")
+_CLEAR = 2.0  # The log-odds from which a pair counts towards two shops' overlap.
+_OVERLAP_PADDING = 20  # A few matches between tiny shops say little.
+_ALL = object()
 
 
-class OfferMatch(NamedTuple):
-    """`site_a` sorts before `site_b`."""
-
-    site_a: str
-    product_id_a: str
-    site_b: str
-    product_id_b: str
+class Match(NamedTuple):
+    link: Link
     score: float
-    method: Method
-    evidence: str
+    verdict: Literal["same", "review", "other pack"]
 
 
-class _Link(NamedTuple):
-    a: int
-    b: int
-    score: float
-    evidence: str
+def match_offers(offers: Iterable[Offer], models: Models | None = None) -> list[Match]:
+    """Match offers that fit in memory. Give all shops in one call, so that every rival is seen."""
+    listed = OfferList(offers)
+    return list(assign(list(find_links(listed, models=models)), listed.sizes(), models))
 
 
-def match_offers(offers: Iterable[Offer]) -> Iterator[OfferMatch]:
-    """Pairs of offers from different shops that are the same product, each pair once, by its surest method.
+def assign(links: Sequence[Link], sizes: Mapping[str, int], models: Models | None = None) -> Iterator[Match]:
+    """The surest links first. Each product or variant gets one partner in a shop, but for those with one GTIN."""
+    weighed = distinct(links)
+    scores = [
+        1.0 if link.method in {"gtin", "user"} else round(score, 3)
+        for link, score in zip(
+            weighed, link_probabilities(rivals(weighed, sizes), models or shipped_models()), strict=True
+        )
+    ]
+    taken: dict[tuple[str, str, str], set[object]] = {}
+    matched = set()
+    ranked = sorted(zip(weighed, scores, strict=True), key=_precedence)
+    for link, score in ranked:
+        is_certain = link.method in {"gtin", "user"}
+        if score < REVIEW_BAR or not (is_certain or _is_free(link, taken)):
+            continue
+        if score >= MATCH_BAR:
+            matched.add(link[:2])
+            for key, claimed in _claims(link):
+                taken.setdefault(key, set()).update(claimed)
+        yield Match(link, score, "same" if score >= MATCH_BAR else "review")
+    for link in links:
+        if link.pack_score and link[:2] not in matched:
+            yield Match(link, round(link.pack_score, 3), "other pack")
 
-    Give all shops in one call: a pair is accepted only if no other offer of the same two shops fits better.
-    """
-    with tempfile.TemporaryFile() as scratch:
-        table = OfferTable(offers, scratch)
-        if len(table.sites) > 1:
-            yield from _Matcher(table).matches()
+
+def distinct(links: Iterable[Link]) -> list[Link]:
+    """The links that may be matches, in a fixed order. Of two listings that nothing tells apart, the first is kept."""
+    kept: dict[object, Link] = {}
+    for link in sorted(links, key=lambda link: (link.one[:2], link.other[:2])):
+        is_certain = link.method in {"gtin", "user"}
+        if link.log_odds > FLOOR:
+            ends = link[:2] if is_certain else (link.one.site, link.one.twin, link.other.site, link.other.twin)
+            kept.setdefault(ends, link)
+    return list(kept.values())
 
 
-class _Matcher:
-    def __init__(self, table: OfferTable) -> None:
-        self._table = table
-        self._settled: set[int] = set()  # The slots that have their match.
+def rivals(links: Sequence[Link], sizes: Mapping[str, int]) -> list[Rival]:
+    clear = {(end[:2], link.one.site, link.other.site) for link in links if link.log_odds > _CLEAR for end in link[:2]}
+    counts = Counter((end[0], *shops) for end, *shops in clear)
 
-    def matches(self) -> Iterator[OfferMatch]:
-        table = self._table
-        yield from self._settle("gtin", (self._by_gtin(*pair) for pair in sharing_a_code(table.gtins, table.shops)))
-        by_mpn = (self._by_mpn(*pair) for pair in sharing_a_code(table.mpns, table.shops) if self._is_open(*pair))
-        yield from self._settle("mpn", self._unrivalled(by_mpn))
-        index = TitleIndex(table.names)
-        by_name = (self._by_name(*pair, index.weight) for pair in named_alike(table, index) if self._is_open(*pair))
-        yield from self._settle("name", self._unrivalled(by_name))
+    def overlap(one: str, other: str) -> float:
+        return max(counts[site, one, other] / (sizes[site] + _OVERLAP_PADDING) for site in (one, other))
 
-    def _slot(self, number: int, partner: int) -> int:
-        """Stands for an offer's match in the partner's shop."""
-        return number << 32 | self._table.shops[partner]
+    return [
+        Rival(
+            _end(a, b), _end(b, a), link.log_odds, link.cosine, link.unstated, link.conflicts, overlap(a.site, b.site)
+        )
+        for link in links
+        for a, b in [link[:2]]
+    ]
 
-    def _is_open(self, a: int, b: int) -> bool:
-        is_settled = self._slot(a, b) in self._settled or self._slot(b, a) in self._settled
-        return not is_settled and not (self._table.gtins[a] and self._table.gtins[b])
 
-    def _settle(self, method: Method, links: Iterable[_Link | None]) -> Iterator[OfferMatch]:
-        for link in filter(None, links):
-            self._settled.update((self._slot(link.a, link.b), self._slot(link.b, link.a)))
-            a, b = sorted(map(self._table.offer, (link.a, link.b)), key=lambda offer: offer.site)
-            yield OfferMatch(a.site, a.product_id, b.site, b.product_id, round(link.score, 3), method, link.evidence)
+def _end(end: End, partner: End) -> tuple[str, str, str, str]:
+    return end.site, end.product_id, end.named, partner.site
 
-    def _by_gtin(self, a: int, b: int) -> _Link | None:
-        """Shops put the single item's code on packs that they make up themselves."""
-        ours, theirs = (pack_size(offer.name, offer.specs) for offer in map(self._table.offer, (a, b)))
-        evidence = f"GTIN {self._table.gtins[a]}"
-        if (ours or 1) == (theirs or 1):
-            return _Link(a, b, 1.0, evidence)
-        return None if ours and theirs else _Link(a, b, 0.9, f"{evidence}; only one states a pack of {ours or theirs}")
 
-    def _by_mpn(self, a: int, b: int) -> _Link | None:
-        one, other = self._table.traits(a), self._table.traits(b)
-        if other_brand(one, other) or other_contents(one, other):
-            return None
-        names, has_brand = compare(one, other), same_brand(one, other)
-        if (names.difference or "").startswith(_NEVER_BY_MPN) or not (has_brand or names.score >= _MODEL_SCORE):
-            return None
-        offer = self._table.offer(a)
-        maker = f"brand {offer.brand or self._table.offer(b).brand}" if has_brand else "alike names"
-        return _Link(a, b, 0.97 + 0.02 * names.score, f"{maker}, MPN {offer.mpn}")
+def _precedence(scored: tuple[Link, float]) -> tuple[bool, bool, float, float]:
+    """A link to a product as a whole must not take it from links to each of its variants."""
+    link, score = scored
+    is_whole = not link.variants and link.method not in {"gtin", "user"}
+    return score < MATCH_BAR, is_whole, -score, -link.log_odds
 
-    def _by_name(self, a: int, b: int, weight: Weight) -> _Link | None:
-        table = self._table
-        if is_sibling_mpn(table.mpns[a], table.mpns[b]) or other_contents(table.traits(a), table.traits(b)):
-            return None
-        shops = table.shops[a], table.shops[b]
-        names = compare(table.traits(a), table.traits(b), weight, table.habits.dialects(*shops))
-        needed = _MODEL_SCORE if names.model else _NAME_SCORE
-        if names.difference or names.score + _SPECS_BONUS < needed:
-            return None
-        if names.sequels[0] in table.habits.sequels[shops[1]] or names.sequels[1] in table.habits.sequels[shops[0]]:
-            return None  # The other shop writes this word after model numbers too, so it did not just leave it out.
-        one, other = table.offer(a), table.offer(b)
-        specs = compare_specs(one.specs, other.specs, table.locales[one.site], table.locales[other.site])
-        if specs.contradict or (specs.doubt and not names.model) or names.score + _SPECS_BONUS * specs.confirm < needed:
-            return None
-        evidence = [names.model and f"model {names.model}", f"names {names.score:.0%} alike", specs.evidence]
-        return _Link(a, b, 0.9 * names.score + 0.05 * specs.confirm, ", ".join(filter(None, evidence)))
 
-    def _unrivalled(self, links: Iterable[_Link | None]) -> Iterator[_Link]:
-        """Links that are each side's best in the other's shop, with no different product there fitting as well."""
-        found = list(filter(None, links))
-        choices: dict[int, list[_Link]] = defaultdict(list)
-        for link in found:
-            choices[self._slot(link.a, link.b)].append(link)
-            choices[self._slot(link.b, link.a)].append(link)
-        for link in found:
-            rivals = choices[self._slot(link.a, link.b)] + choices[self._slot(link.b, link.a)]
-            if not any(self._unseats(rival, link) for rival in rivals if rival is not link):
-                yield link
+def _claims(link: Link) -> Iterator[tuple[tuple[str, str, str], set[object]]]:
+    """For each end, its place in the other shop and the variants that the link takes: all, if it names none."""
+    for side, (end, partner) in enumerate((link[:2], link[1::-1])):
+        claimed: set[object] = {pair[side] for pair in link.variants} if end.named else {_ALL}
+        yield (end.site, end.product_id, partner.site), claimed or {_ALL}
 
-    def _unseats(self, rival: _Link, link: _Link) -> bool:
-        if rival.score - link.score >= _CLEAR_LEAD:
-            return True
-        one, other = {link.a, link.b} ^ {rival.a, rival.b}
-        if self._table.gtins[one] != self._table.gtins[other] or self._table.mpns[one] != self._table.mpns[other]:
-            return link.score - rival.score < _CLEAR_LEAD
-        # The 32 GB and the 64 GB fit a title that names neither, even if one's wording is a little closer.
-        are_apart = compare(self._table.traits(one), self._table.traits(other))
-        lead = 10 * _CLEAR_LEAD if are_apart.variant_difference else _CLEAR_LEAD
-        return bool(are_apart.difference) and link.score - rival.score < lead
+
+def _is_free(link: Link, taken: Mapping[tuple[str, str, str], set[object]]) -> bool:
+    held = ((taken.get(key), claimed) for key, claimed in _claims(link))
+    return not any(before and (_ALL in before or _ALL in claimed or before & claimed) for before, claimed in held)

@@ -1,68 +1,86 @@
-"""Reasons why two aligned titles are not of the same product. Each is a short phrase, or None."""
+"""The ways in which two aligned titles can differ. The model weighs them; none decides alone."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
+from rapidfuzz.distance import Prefix
 from rapidfuzz.fuzz import ratio
 
 from stocktake.matching import vocabulary
 from stocktake.matching.alignment import Side, is_part_number
-from stocktake.matching.traits import Traits
+from stocktake.matching.contents import SOLD_BY
+from stocktake.matching.traits import UNSPACED, Traits
 from stocktake.text.quantities import Quantity, same_quantity
 
 _SUFFIX = re.compile(r"[a-z]{1,2}|\d{1,2}|g\d{1,2}")
-_GENERATION = re.compile(r"i{2,3}|iv|mark|mk(?:\d|i+)?|gen\d?|v\d{1,2}|\d(?:st|nd|rd|th)")
 _SUFFIX_REACH = 3  # Words after the model number. Further on, a title lists features.
-_CAPACITIES = ("GB", "ml")  # A title's value in these units is sure to be among the specifications' values.
+_CAPACITIES = ("GB", "ml", "mAh")  # A title's value in these units is sure to be among the specifications' values.
 _FEW_WORDS = 2
+_SERIES_LENGTH = 4
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_DIGITS = re.compile(r"\d+")
 
 
-def other_model(one: Side, other: Side) -> str | None:
-    return (
-        other_brand(one.traits, other.traits)
-        or _rival_codes(one, other)
-        or _accessory(one, other)
-        or _accessory(other, one)
-        or _suffix(one, other)
-        or _suffix(other, one)
-        or _rival_words(one, other)
-    )
+MODEL_DIFFERENCES = ("other_brand", "other_number", "rival_codes", "made_for", "accessory", "other_accessory",
+                     "generation", "edition", "suffix", "own_code", "rival_lead", "rival_words", "swapped_word",
+                     "rival_parts", "only_model_differs")  # fmt: skip
+PACK_DIFFERENCES = ("other_pack", "pack_unstated", "other_contents")
+VARIANT_DIFFERENCES = ("other_capacity", "other_measure", "other_colour", "more_colours", "other_size", "size",
+                       "bundle", "extras", "condition", "inserted", "only_variant_differs")  # fmt: skip
+DIFFERENCES = (*MODEL_DIFFERENCES, *PACK_DIFFERENCES, *VARIANT_DIFFERENCES)
+# What two shops' offers of one product hardly ever show. The last four are features that need more than the titles.
+CONFLICTS = ("other_brand", "other_number", "made_for", "generation", "swapped_word", "only_model_differs",
+             "other_pack", "other_contents", "other_capacity", "other_measure", "other_colour", "other_size", "extras",
+             "condition", "only_variant_differs",
+             "other_specified_capacity", "sibling_mpn", "only_known_word_differs", "nothing_shared")  # fmt: skip
+
+_THINGS = vocabulary.ACCESSORIES | vocabulary.PARTS
+_NONE = dict.fromkeys(DIFFERENCES, False)
+_TELLING_ALONE = {"accessory", "edition", "suffix", "rival_codes", "rival_parts", "rival_lead", "generation", "made_for"}
 
 
-def other_variant(one: Side, other: Side) -> str | None:
-    return (
-        other_contents(one.traits, other.traits)
-        or _offered_as(one)
-        or _offered_as(other)
-        or _inserted(one, other)
-        or _inserted(other, one)
-    )
+def differences(one: Side, other: Side) -> dict[str, bool]:
+    found = {*_of_contents(one.traits, other.traits), *_rival_codes(one, other), *_rival_words(one, other)}
+    for side, opposite in ((one, other), (other, one)):
+        if side.own:
+            found.update(_accessory(side, opposite), _suffix(side, opposite), _offered_as(side, opposite))
+    # In titles that are otherwise the same, a difference is no accident of wording.
+    few, more = sorted(map(own_count, (one, other)))
+    if more <= _FEW_WORDS and (few == 0 or more == 1 or "rival_lead" in found):
+        found.update(["only_model_differs"] * bool(found & _TELLING_ALONE))
+        found.update(["only_variant_differs"] * bool(not more and found & {"more_colours", "pack_unstated"}))
+    return _NONE | dict.fromkeys(found, True)
+
+
+def own_count(side: Side) -> float:
+    """How many words only this title has, beside colours and kinds. Pairs of characters overlap, so count half."""
+    words = (word for _, word in side.own_words() if word[0] != "#" and word not in vocabulary.KINDS)
+    return sum(0.5 if _IS_UNSPACED(word) else 1 for word in words)
+
+
+def _of_contents(a: Traits, b: Traits) -> Iterator[str]:
+    if _other_number(a, b):
+        yield "other_number"
+    if a.brand and b.brand and not same_brand(a, b):
+        yield "other_brand"
+    if (a.pack or 1) != (b.pack or 1):
+        yield "other_pack" if a.pack and b.pack else "pack_unstated"
+    for unit in a.quantities.keys() | b.quantities.keys():
+        if not _amounts_agree(a, b, unit):
+            yield "other_contents" if unit in SOLD_BY else "other_capacity" if unit in _CAPACITIES else "other_measure"
+    ours, theirs = a.stated_colours, b.stated_colours
+    if ours and theirs and ours != theirs:
+        if not (ours <= theirs or theirs <= ours):
+            yield "other_colour"
+        elif a.colours and b.colours:  # Specifications often list every colour that is made.
+            yield "more_colours"
 
 
 def same_brand(a: Traits, b: Traits) -> bool:
     """Shops confuse a brand with its parent or its line, so one that the other's title holds will do."""
     return bool(a.brand & b.brand or a.brand & b.runs.keys() or b.brand & a.runs.keys())
-
-
-def other_brand(a: Traits, b: Traits) -> str | None:
-    if not a.brand or not b.brand or same_brand(a, b):
-        return None
-    return f"brand: {max(a.brand, key=len)} or {max(b.brand, key=len)}"
-
-
-def other_contents(a: Traits, b: Traits) -> str | None:
-    """Another pack size, quantity or colour."""
-    if a.pack != b.pack:
-        return f"pack size: {a.pack} or {b.pack}"
-    for unit in sorted(a.quantities.keys() | b.quantities.keys()):
-        if not _amounts_agree(a, b, unit):
-            return f"quantity in {unit}"
-    ours, theirs = a.stated_colours, b.stated_colours
-    both_titles = bool(a.colours and b.colours)  # Specifications often list every colour that is made.
-    if ours and theirs and (ours != theirs if both_titles else not (ours <= theirs or theirs <= ours)):
-        return f"colour: {'/'.join(sorted(ours))} or {'/'.join(sorted(theirs))}"
-    return None
 
 
 def _amounts_agree(a: Traits, b: Traits, unit: str) -> bool:
@@ -105,16 +123,36 @@ def _are_rivals(ours: list[Quantity], theirs: list[Quantity], *, only_ones: bool
     )
 
 
-def _rival_codes(one: Side, other: Side) -> str | None:
+def _rival_codes(one: Side, other: Side) -> Iterator[str]:
     ours, theirs = ([pair for pair in side.own_words() if pair[1] in side.traits.codes] for side in (one, other))
     for index, word in ours:
         for place, rival in theirs:
+            if _extends(word, rival) or _extends(rival, word):
+                continue
             both_first = (one.model is None or index < one.model) and (other.model is None or place < other.model)
             before = one.word_before(index)
             same_place = before is not None and before == other.word_before(place) and word.isdigit() == rival.isdigit()
             if _same_kind(word, rival) or ((both_first or same_place) and (one.part is None or index > one.part)):
-                return f"model: {word} or {rival}"
-    return None
+                yield "rival_parts" if is_part_number(word) and is_part_number(rival) else "rival_codes"
+
+
+def _extends(code: str, stem: str) -> bool:
+    """Shops add letters to a long code for its colour or region."""
+    return is_part_number(stem) and code.startswith(stem) and code[len(stem) :].isalpha()
+
+
+def _other_number(a: Traits, b: Traits) -> bool:
+    """Codes of one series with different numbers, however they are spaced: ZK20 and ZK-200, 21E3DSV and 21E3E2V."""
+    ours, theirs = ([code for code in x.spelt_codes if code not in y.runs] for x, y in ((a, b), (b, a)))
+    return any(is_renumbered(code, rival) for code in ours for rival in theirs if code[0] == rival[0])
+
+
+def is_renumbered(code: str, rival: str) -> bool:
+    if _DIGITS.findall(code) == _DIGITS.findall(rival):
+        return False
+    if _DIGITS.sub("0", code) == _DIGITS.sub("0", rival) and not code.isdigit():
+        return True
+    return len(code) == len(rival) and Prefix.similarity(code, rival) >= max(_SERIES_LENGTH, len(code) / 2)
 
 
 def _same_kind(code: str, rival: str) -> bool:
@@ -128,42 +166,41 @@ def _same_kind(code: str, rival: str) -> bool:
     )
 
 
-def _accessory(side: Side, other: Side) -> str | None:
+def _accessory(side: Side, other: Side) -> Iterator[str]:
     links, end = side.traits.links, len(side.traits.words)
     purpose = links.get("for", end)
     if purpose <= side.anchor < end and other.traits.links.get("for", other.anchor + 1) > other.anchor:
-        is_named_first = side.model is not None and any(index < purpose - 1 for index in side.shared)
-        if not is_named_first or any(index < purpose for index in side.own):
-            return "accessory: one is for the other"
+        if all(index >= purpose for index in side.shared):
+            yield "made_for"
+        elif side.model is None or any(index < purpose for index in side.own):
+            yield "other_accessory"
     extras = min(links.get("with", end), links.get("+", end))
     for index, word in side.own_words():
         is_part = word in vocabulary.PARTS and side.traits.segments[index] <= side.head
         if index < extras and (is_part or word in vocabulary.ACCESSORIES):
-            return f"accessory: {word}"
-    return None
+            yield "accessory" if _THINGS.isdisjoint(other.traits.words) else "other_accessory"
 
 
-def _suffix(side: Side, other: Side) -> str | None:
-    """A word that only this title has, where a model's name goes on: Z5 II, Phone 7, Mini Kettle."""
+def _suffix(side: Side, other: Side) -> Iterator[str]:
+    """Words that only this title has, where a model's name goes on: Z5 II, Phone 7, Mini Kettle."""
     words, segments = side.traits.words, side.traits.segments
     for index, word in side.own_words():
-        if _GENERATION.fullmatch(word) and index - 1 in side.shared and _is_in_name(side, index - 1):
-            return f"edition: {word}"  # Also in brackets after the name.
+        if index - 1 in side.shared and vocabulary.GENERATION.fullmatch(word) and _is_in_name(side, index - 1):
+            yield "generation"  # Also in brackets after the name.
         if not _is_in_name(side, index):
             continue
         following = words[index + 1] if segments[index + 1 : index + 2] == [side.head] else ""
         after_shared = side.follows_shared(index)
         if word in vocabulary.EDITIONS and following not in vocabulary.FEATURE_AFTER_EDITION:
             if after_shared or index + 1 in side.shared:
-                return f"edition: {word}"
-        elif after_shared and word not in vocabulary.SIZES:
+                yield "edition"
+        elif after_shared and word not in (vocabulary.ALL_SIZES if side.model is None else vocabulary.SIZES):
             ends_model = side.model is None or index <= side.model + 1 or word.isdigit()
             is_series = index + 1 == side.model and word.isdigit() and len(following) > 3  # Inspiron [15] 3530
-            if (ends_model and not is_series and _SUFFIX.fullmatch(word)) or (
-                word in side.traits.codes and not other.traits.codes
-            ):
-                return f"model: {word}"
-    return None
+            if ends_model and not is_series and _SUFFIX.fullmatch(word):
+                yield "suffix"
+            elif word in side.traits.codes and not other.traits.codes:
+                yield "own_code"
 
 
 def _is_in_name(side: Side, index: int) -> bool:
@@ -172,33 +209,31 @@ def _is_in_name(side: Side, index: int) -> bool:
     return side.traits.segments[index] == side.head and is_near and (side.part is None or index > side.part)
 
 
-def _inserted(side: Side, other: Side) -> str | None:
+def _inserted(side: Side, other: Side) -> bool:
     """An unknown word that parts the model from what follows it in both titles: "K5 Nova Phone" and "K5 Phone"."""
     word = side.word_after_model()
     if word is None or side.model is None or other.model is None or not _is_in_name(side, side.model + 1):
-        return None
+        return False
     following = side.traits.words[side.model + 2 : side.model + 3]
-    return f"edition: {word}" if following and following == other.traits.words[other.model + 1 :][:1] else None
+    return bool(following) and following == other.traits.words[other.model + 1 :][:1]
 
 
-def _rival_words(one: Side, other: Side) -> str | None:
+def _rival_words(one: Side, other: Side) -> Iterator[str]:
     """Different words before what the titles share, or at the same place in titles that are otherwise alike."""
-    leads = [_lead(one), _lead(other)]
-    if leads[0] and leads[1] and not (one.anchor - 1 in one.shared and _same_start(one, other)):
-        return f"name: {leads[0][-1]} or {leads[1][-1]}"
-    ours, theirs = (
-        [(index, word) for index, word in side.own_words() if word not in side.traits.codes] for side in (one, other)
-    )
+    if not (one.own and other.own):
+        return
+    if _lead(one) and _lead(other) and not (one.anchor - 1 in one.shared and _same_start(one, other)):
+        yield "rival_lead"
+    ours, theirs = ([each for each in side.own_words() if each[1] not in side.traits.codes] for side in (one, other))
     if max(len(ours), len(theirs)) > _FEW_WORDS:
-        return None
+        return
     for index, word in ours:
         for place, rival in theirs:
             before = one.word_before(index)
             alike = one.follows_shared(index) == other.follows_shared(place)
             is_harmless = (_is_variant_word(word) and _is_variant_word(rival)) or vocabulary.KINDS & {word, rival}
             if before and before == other.word_before(place) and alike and not is_harmless:
-                return f"name: {word} or {rival}"
-    return None
+                yield "swapped_word" if len(one.own) == len(other.own) == 1 and one.part is None else "rival_words"
 
 
 def _is_variant_word(word: str) -> bool:
@@ -219,14 +254,21 @@ def _same_start(one: Side, other: Side) -> bool:
     return one.anchor - min(one.shared) >= 2 or one.traits.words[min(one.shared)] in brands
 
 
-def _offered_as(side: Side) -> str | None:
-    added = side.traits.links.get("+", len(side.traits.words))
+def _offered_as(side: Side, other: Side) -> Iterator[str]:
+    """`extras` are more in the box: "+ tripod", "with starter kit", "accessory kit". A `bundle` may be a mere name."""
+    links, segments, end = side.traits.links, side.traits.segments, len(side.traits.words)
+    added = min(links.get("+", end), links.get("with", end))
+    if _inserted(side, other):
+        yield "inserted"
     for index, word in side.own_words():
-        if word in vocabulary.BUNDLES or (index >= added and word in vocabulary.EXTRAS):
-            return f"bundle: {word}"
-        if word in vocabulary.CONDITIONS:
-            return f"condition: {word}"
-        ends_segment = side.traits.segments[index + 1 : index + 2] != [side.traits.segments[index]]
-        if word in vocabulary.SIZES and (ends_segment or "x" in word or index + 1 in side.shared):
-            return f"size: {word}"
-    return None
+        if word in vocabulary.BUNDLES:
+            is_phrase = index - 1 in side.own and side.traits.words[index - 1] in vocabulary.BUNDLES
+            yield "extras" if index >= added or is_phrase else "bundle"
+        elif word in vocabulary.EXTRAS and index >= links.get("+", end):
+            yield "extras"
+        elif word in vocabulary.CONDITIONS:
+            yield "condition"
+        elif word in vocabulary.ALL_SIZES and any(each in vocabulary.ALL_SIZES for _, each in other.own_words()):
+            yield "other_size"
+        elif word in vocabulary.ALL_SIZES and (segments[index + 1 : index + 2] != [segments[index]] or "x" in word):
+            yield "size"

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from stocktake.matching import vocabulary
+from stocktake.matching.contents import PACK, feature_key, for_quantities, pack_size
 from stocktake.text.quantities import Quantity, find_quantities, normalised
 from stocktake.text.quantities_units import unaccented
-from stocktake.text.spreadsheets import column_key
 
 # Other units are too easily a model's suffix, as in 6s or 7A.
 _TITLE_UNITS = frozenset({"GB", "mm", "g", "ml", "MP", "W", "V", "mAh", "Hz", "x", "Ω", "lm", "K", "Wh", "m²"})
@@ -18,39 +18,18 @@ UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f"  # Scripts without spaces a
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+[.,]\d+(?!\w)|[^\W_{UNSPACED}]+(?:\+(?!\w))?)|([|,;:()\[\]/+•·»!?])")
 _UNSPACED_COLOUR = re.compile("|".join(sorted((w for w in vocabulary.COLOURS if w > "\u3040"), key=len, reverse=True)))
 _UNSPACED_THINGS = {word: english for word, english in vocabulary.IN_ENGLISH.items() if word > "\u3040"}
-_IN_ONE = re.compile(r"\b(\d\d?)[ -](?:in|en|em|в)[ -]1\b", re.IGNORECASE)
+_UNSPACED_FOR = [word for word in vocabulary.FOR if word > "\u3040"]
+_IN_ONE = re.compile(rf"\b(\d\d?)[ -](?:{vocabulary.any_of('title_in_one')})[ -]1\b", re.IGNORECASE)
+# One word each, since a power bank is no edition and a Blu-ray not blue.
+_COMPOUND = re.compile(vocabulary.any_of("title_compound"), re.IGNORECASE)
 _HAS_DIGIT = re.compile(r"\d").search
-_SHORT_WORDS = frozenset("aeyoи")
-_BARE_G = re.compile(r"(?<![\w.,-])(16|32|64|128|256|512|[1-9]\d{1,3}[05])G\b")  # 128G is memory, and 400G a weight.
-_POWER_BANK = re.compile(r"power bank|batterie externe|bater[ií]a externa", re.IGNORECASE)  # Neither edition nor part.
 _DASH = re.compile(r" [-–—]+ ?|[-–—] |[–—]")
-_SPACE_IN_DIGITS = re.compile(r"(?<=\d) (?=\d)(?!000)")  # "Phone 7 256 GB" holds no thousands.
-_PACK = re.compile(
-    r"\b(?:(?:pack|set|box|case|lot|lote|paquete|pacote|kit|caja|caixa|confezione|doos) (?:of|de|com|da|van|mit) "
-    r"(\d{1,4})(?![\d.,]| ?(?:k?g|m?l|oz|[cm]?m|[gt]b)\b)(?: (?:unidades|pcs|pieces))?"
-    r"|(?<![.,])(\d{1,4})(?:er)?[ -]?(?:(?:packs?|pk|pcs?|pieces?|count|ct|stück|stk|stuks?|pièces|piezas|peças|pezzi|"
-    r"pz|unidades|unid|uds|szt|sztuk|adet|шт|штук[иа]?)\b|(?<=er)[ -]?set\b)"
-    r"|(?<![x×] )(?<![.,])(\d{1,3}) ?[x×] ?(?=\d+(?:[.,]\d+)? ?(?:k?g|[mc]?l|oz|fl|[gt]b|к?г|м?л)\b)"
-    r"|(?P<two>twin|double|doppel|duo)[ -]?pack\b|(?P<one>single)[ -]pack\b)"
-    r"|(?:(?<=\d[gl] )|(?<=\d[ kmc][gl] )|(?<=\d [kmc][gl] ))[x×] ?(\d{1,3})\b"
-    r"|(\d{1,4})(?:[个個只片件枚本][装入]|個セット)|^(\d{1,2}) ?[x×] (?!\d)",
-    re.IGNORECASE,
-)
 _LONGEST_TITLE = 400
 _LONGEST_RUN = 3
+_SERIES_LETTERS = 3
 
 
-def pack_size(name: str | None, specs: Mapping[str, str] | None = None) -> int | None:
-    """How many items are sold together, by the name or else the specifications. None if neither says."""
-    found = _PACK.search(normalised(name or ""))
-    if found:
-        return 2 if found["two"] else 1 if found["one"] else int(next(filter(None, found.groups()))) or None
-    for feature, value in (specs or {}).items():
-        if feature_key(feature) in vocabulary.PACK_FEATURES and (count := re.fullmatch(r"\D*(\d{1,4})\D*", value)):
-            return int(count[1]) or None
-    return None
-
-
+@lru_cache(maxsize=1 << 12)
 def brand_words(brand: str | None) -> frozenset[str]:
     words = re.findall(r"[^\W_]+", unaccented(normalised(brand or "").casefold()))
     if "".join(words) in vocabulary.NO_BRAND:
@@ -78,12 +57,9 @@ class Traits:
         self.links: dict[str, int] = {}  # The first "for", "with" and "+", each as the index of the word after it.
         self.colours: set[str] = set()
         self.quantities: dict[str, list[Quantity]] = {}
-        text = _respelt(normalised(name[:_LONGEST_TITLE]))
-        self._read_words(self._take_quantities(_SPACE_IN_DIGITS.sub("\t", _PACK.sub(" | ", text))))
-
-    @cached_property
-    def pack(self) -> int:
-        return pack_size(self.name, self.specs) or 1
+        text, packs = PACK.subn(" | ", _respelt(normalised(name[:_LONGEST_TITLE])))
+        self.pack = pack_size(name if packs else None, self.specs)
+        self._read_words(self._take_quantities(for_quantities(text)))
 
     @cached_property
     def runs(self) -> dict[str, range]:
@@ -104,12 +80,23 @@ class Traits:
         return set(filter(_HAS_DIGIT, self.words))
 
     @cached_property
+    def spelt_codes(self) -> set[str]:
+        """The codes, each also joined to the short words beside it, as far as they could be one code."""
+        return {
+            run
+            for run, span in self.runs.items()
+            if self.segments[span[0]] == self.segments[span[-1]]
+            and all(self.words[index] in self.codes or len(self.words[index]) <= _SERIES_LETTERS for index in span)
+            and self.words[span[-1]] in self.codes
+            and (len(span) == 1 or self.words[span[0]] not in self.codes)
+        }
+
+    @cached_property
     def stated_colours(self) -> set[str]:
         """By the title, or else by the specifications."""
         if self.colours:
             return self.colours
-        value = Traits(colour_value(self.specs))
-        return value.colours or {word for word in value.words if word.isalpha() and word not in vocabulary.NO_COLOUR}
+        return _colours_in(colour_value(self.specs))
 
     @cached_property
     def specified(self) -> dict[str, list[Quantity]]:
@@ -145,7 +132,7 @@ class Traits:
             self.links.setdefault("for" if word in vocabulary.FOR else "with", len(self.words))
             return []
         is_initials = len(written) == 2 and written.isupper() and written.isalpha() and not self.name.isupper()
-        if (word in vocabulary.FILLERS and not is_initials) or (word in _SHORT_WORDS and not is_letter):
+        if (word in vocabulary.FILLERS and not is_initials) or (word in vocabulary.SHORT_WORDS and not is_letter):
             return []
         if word in vocabulary.COLOURS and word not in self.brand:
             return [self._colour_word(vocabulary.COLOURS[word])]
@@ -172,7 +159,7 @@ class Traits:
 
     def _unspaced_words(self, run: str) -> list[str]:
         self.colours.update(vocabulary.COLOURS[word] for word in _UNSPACED_COLOUR.findall(run))
-        if any(word in run for word in ("适用", "対応", "專用", "专用")):
+        if any(word in run for word in _UNSPACED_FOR):
             self.links.setdefault("for", len(self.words) + len(run) - 1)
         run = _UNSPACED_COLOUR.sub("", run)
         pairs = ["".join(pair) for pair in pairwise(run)] or list(run)
@@ -181,10 +168,11 @@ class Traits:
 
 
 def _respelt(text: str) -> str:
-    text = _BARE_G.sub(lambda found: found[1] + ("GB" if int(found[1]).bit_count() == 1 else "g"), text)
-    return _DASH.sub(" | ", _POWER_BANK.sub("powerbank", _IN_ONE.sub(r"\1in1", text)))
+    text = _COMPOUND.sub(lambda found: re.sub("[ -]", "", found[0]), text)
+    return _DASH.sub(" | ", _IN_ONE.sub(r"\1in1", text))
 
 
+@lru_cache(maxsize=1 << 16)
 def plain_word(word: str) -> str:
     """A lower-case word as titles are compared."""
     return vocabulary.IN_ENGLISH.get(word) or unaccented(word).replace(",", ".").removesuffix(".0")
@@ -198,14 +186,15 @@ def _is_model(text: str, quantity: Quantity) -> bool:
     """WH-1000X and "CA 35 X" have no zoom, and SRS-10W no watts."""
     written = text[quantity.start : quantity.end].upper()
     after_letters = re.search(r"\b[A-Z]{1,4}-$", text[: quantity.start])
-    return written.endswith(" X") or (after_letters is not None and written[-2].isdigit())
-
-
-@lru_cache(maxsize=1 << 14)
-def feature_key(name: str) -> str:
-    return column_key(name)
+    return written.endswith(" X") or (after_letters is not None and written[-2:-1].isdigit())
 
 
 @lru_cache(maxsize=1 << 14)
 def _quantities_in(value: str) -> list[Quantity]:
     return find_quantities(normalised(value[:_LONGEST_TITLE]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _colours_in(value: str) -> set[str]:
+    traits = Traits(value)
+    return traits.colours or {word for word in traits.words if word.isalpha() and word not in vocabulary.NO_COLOUR}

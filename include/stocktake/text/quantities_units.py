@@ -163,3 +163,8 @@ def find_unit(spelling: str, locale: str | None = None) -> Unit | None:
     if unit and locale and unit.factor in _BRITISH_VOLUMES and locale[3:5].upper() in {"GB", "IE", "AU", "NZ"}:
         return unit._replace(factor=_BRITISH_VOLUMES[unit.factor])
     return unit
+
+
+def spellings(*bases: str) -> list[str]:
+    """How the units of these families are spelt, in lower case and without spaces."""
+    return sorted(spelling for spelling, unit in _UNITS.items() if unit.base in bases)

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 from stocktake.knowledge.base import KnownProduct
 from stocktake.knowledge.icecat.client import IcecatError, NotAvailable
 from stocktake.knowledge.xml import stream_elements
-from stocktake.matching.identity import gtin_key
+from stocktake.matching.codes import gtin_key
 
 _UNTRANSLATED = {"Y": "Yes", "N": "No"}
 
