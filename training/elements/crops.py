@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from PIL import Image
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.browser.render import Renderer
 from stocktake.html.layout import Box
-from training.elements.corpus import rendered, sources
+from training.elements.corpus import generated_sources, real_sources, rendered
 from training.elements.learners import fit_trees
 from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of
 
@@ -30,12 +31,12 @@ def try_crops(data: Path, cache: Path) -> None:
     cropped: list[Table] = []
     seen: Counter[str] = Counter()
     with Renderer(seconds=120) as renderer:
-        for source in sources(data):
+        for source in chain(real_sources(data), generated_sources()):
             seen.update([source.site, source.collection])
             is_generated = source.collection == "generated" and seen["generated"] <= _GENERATED_PAGES
             if is_generated or (source.collection.startswith("fields/") and seen[source.site] == 1):
                 evidence = Evidence(rendered(source, renderer, cache, screenshot=True))
-                tables = [table for table in tables_of(source, evidence) if table.kind in _KINDS]
+                tables = tables_of(source, evidence, _KINDS)
                 plain += tables
                 cropped += _with_crops(tables, evidence)
     for kind in _KINDS:

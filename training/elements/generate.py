@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import json
+from decimal import Decimal
 from random import Random
 
+from training.elements.codes import Codes
 from training.elements.locales import LOCALES
+from training.elements.offers import PriceBox
+from training.elements.speaker import KNOWN_SHARES, Speaker
+from training.elements.stock import Stock
 
 LABEL = "data-label"  # Marks the right elements. No feature reads it.
 
@@ -27,11 +33,6 @@ _NAMES = {
     "name": "product-title name title heading",
     "offer": "price-box pricing prices offer",
     "price": "price product-price amount cost",
-    "now": "special-price sale-price price-new now price",
-    "old": "old-price was-price compare-price list-price regular-price price",
-    "saving": "saving discount you-save price",
-    "extra": "shipping installment unit-price tax note price",
-    "buy": "btn button add-to-cart",
     "description": "description product-description desc tab-content text std",
     "specs": "specs attributes data features",
     "reviews": "reviews comments feedback",
@@ -58,11 +59,22 @@ class ShopPage:
         self._modern = self._chance(0.6)
         self._bare = self._chance(0.25)  # A small shop's page, with little around the product.
         self._shop = self._phrase(1, 2)
-        self._name = self._phrase(1, 8) + random.choice(("", "", f" {random.randint(2, 900)}", " X-200"))
+        self._code = code = f" {self._pick('RS', 'RM', 'R ', 'KD')}{random.randint(2, 900)}"  # It reads as money.
+        self._name = self._phrase(1, 8) + random.choice(("", "", f" {random.randint(2, 900)}", " X-200", code))
         self._name_tag = self._pick("h1", "h1", "h1", "h1", "h1", "h2", "h2", "div", "b", "font")
         self._amount = round(random.lognormvariate(3.8, 1.2) + 3, random.choice((0, 2)))
         self.url = f"https://shop{seed}.example/p/{random.randint(10_000, 999_999)}"
-        self.stylesheet = self._css() if self._chance(0.65) else None
+        self.stylesheet = self._css() * self._chance(0.65)
+        self._links_sheet = self._chance(0.65)
+        self._speaker = speaker = Speaker(random, self._locale, random.choice(KNOWN_SHARES))
+        self._box = PriceBox(speaker, self._amount, {"plain": 1, "mixed": 0.5, "generated": 0}[naming])
+        self._stock = Stock(speaker, speaker.say("buy", surely=True), naming != "generated", self._links_sheet)
+        self._codes = codes = Codes(speaker, self.url.rpartition("/")[2])
+        self.gold = {
+            "price": [self._box.price] * bool(self._box.price),
+            "availability": [self._stock.truth],
+            "sku": [codes.truth] * bool(codes.truth),
+        }
         self.html = self._page()
 
     def _chance(self, share: float) -> bool:
@@ -104,19 +116,41 @@ class ShopPage:
         middle = side + main if self._chance(0.7) else main + side
         small_print = f"<p>{self._locale.sentences(self._random, 1, 3)}</p>" + '<img src="/i/cards.png" alt="">'
         footer = self._tag("footer", "bottom", self._links(0, 12) + small_print)
+        styles = (
+            '<link rel="stylesheet" href="/shop.css">' if self._links_sheet else f"<style>{self.stylesheet}</style>"
+        )
         return (
             f'<!DOCTYPE html><html lang="{self._locale.tag}" dir="{self._locale.direction}">'
             f"<head><title>{title}</title>"
-            f'<link rel="stylesheet" href="/shop.css"></head>'
+            f"{styles}{self._markup()}</head>"
             f'<body>{self._header()}<div id="columns">{middle}</div>{footer}'
         )
+
+    def _markup(self) -> str:
+        """JSON-LD, whose price is now and then another of the page's amounts, or stale."""
+        offer: dict[str, str] = {"availability": self._stock.stated} if self._stock.stated else {}
+        if self._box.price and self._chance(0.7 if offer else 0.15):
+            roles = ("former", "net", "member", "quantity_break", "subscription", "payment_method", "coupon")
+            others = [value for value, role in self._box.roles.items() if role in roles]
+            stale = self._box.price * Decimal(self._pick("1.1", "0.9", "100"))
+            stated = self._random.choice(others) if others and self._chance(0.35) else self._box.price
+            offer["price"] = str(stale if self._chance(0.07) else stated)
+        offers = (
+            [*self._codes.variants, offer | self._codes.markup] if self._codes.variants and "price" in offer else offer
+        )
+        data = {"@type": "Product", "name": self._name, "offers": offers}
+        data |= {} if isinstance(offers, list) else self._codes.markup
+        state = json.dumps({"product": {"name": self._name, "brand": self._shop, **self._codes.state}})
+        return f'<script type="application/ld+json">{json.dumps(data)}</script>' * bool(
+            offer or self._codes.markup
+        ) + f'<script type="application/json">{state}</script>' * bool(self._codes.state)
 
     def _header(self) -> str:
         picture = f'<img src="/i/{self._pick("logo.png", "head.jpg", "s.svg")}" alt="{self._shop}">'
         logo = self._tag(self._pick("div", "div", "h1"), "logo", f'<a href="/">{self._pick(picture, self._shop)}</a>')
         total = self._tag("span", "price", self._locale.price(self._random.choice((0, 24.5, 112))))
         cart = self._tag("div", "cart", f'<a href="/cart">{self._phrase(1, 1)} {total}</a>') * self._chance(0.5)
-        free = f"{self._word('shipping')} {self._phrase(0, 3)} {self._locale.price(50)}"
+        free = self._speaker.say(self._pick("role_shipping", "role_coupon")).replace("{}", self._locale.price(51))
         banner = '<a href="/sale"><img src="/i/summer.jpg" width="900" height="200"></a>' * self._chance(0.2)
         menu = self._tag("nav", "menu", self._links(2, 4 if self._bare else self._random.choice((6, 40))))
         return (
@@ -136,55 +170,31 @@ class ShopPage:
         name = self._wrapped(self._tag(self._name_tag, "name", self._name, "name"))
         name = f'<div><font size="5">{name}</font></div>' if self._name_tag == "font" else name
         brand = f"<{(tag := self._pick('h2', 'div', 'p'))}>{self._phrase(1, 2)}</{tag}>" * self._chance(0.3)
-        buy = self._tag("button", "buy", self._word("buy")) * self._chance(0.85)
+        buy = self._codes.field + self._stock.control + self._stock.below
         description, name_first, is_beside = self._description(), self._chance(0.3), self._chance(0.35)
         parts = [self._wrapped(self._offer()), f"<p>{self._phrase(1, 4)}</p>", self._links(2, 4) * self._chance(0.3)]
         swatches = "".join(self._tag("label", "swatch", self._image(40, self._phrase(1, 1))) for _ in range(4))
         parts += [f"<div>{swatches}</div>"] * self._chance(0.25) + [description] * is_beside
         self._random.shuffle(parts)
-        add_on = f"<label><input type=checkbox>{self._phrase(2, 4)} +{self._locale.price(4.9)}</label>"
-        inner = brand + name * (not name_first) + "".join(parts) + f"<form>{add_on * self._chance(0.15)}{buy}</form>"
+        spare = f'<p>{self._phrase(1, 3)}: <a href="/p/8">{self._locale.price(self._amount / 7.3)}</a></p>'
+        mention = f"<p>{self._phrase(1, 2)}{self._code} {self._phrase(0, 4)}</p>" * self._name.endswith(self._code)
+        model = f"<p>{self._speaker.say('weak_sku')}: <b>{self._code}</b></p>" * self._chance(0.04)
+        after = spare * self._chance(0.08) + mention * self._chance(0.5) + model + self._codes.html
+        inner = brand + name * (not name_first) + "".join(parts) + f"<form>{buy}</form>{after}"
         columns = [self._gallery(), self._tag("div", "info", inner)][:: 1 if self._chance(0.8) else -1]
         below = [description * (not is_beside), self._specification(), self._bundle(), self._reviews()]
         below[:2] = below[:2][:: 1 if self._chance(0.75) else -1]
         if self._bare:
-            return name + self._gallery() + self._offer() + buy + description
+            return name + self._gallery() + self._offer() + buy + after + description
         top = f'<div data-role="pair">{"".join(map(self._wrapped, columns))}</div>'
         return self._tag("div", "product", name * name_first + top + "".join(map(self._wrapped, below)))
 
-    def _money(self, role: str, amount: float, word: str = "", label: str = "", tag: str = "span") -> str:
-        shown = self._tag(tag, role, self._locale.price(amount), label)
-        if not word:
-            return shown + " "
-        return f"<div>{self._pick('{}: ', '<span>{}:</span> ', '<b>{}</b> ').format(self._word(word))}{shown}</div>"
+    def _money(self, amount: float) -> str:
+        return self._tag("span", "price", self._locale.price(amount))
 
     def _offer(self) -> str:
-        if self._chance(0.08):
-            return f"<p>{self._phrase(2, 4)}</p>"
-        amount, worded = self._amount, self._chance(0.4)
-        on_sale = self._chance(0.4)
-        lines = [
-            self._money(
-                "now" if on_sale else "price", amount, "price" * worded, "price", self._pick("span", "div", "b")
-            )
-        ]
-        if on_sale:
-            former = amount * self._random.uniform(1.1, 1.9)
-            old = self._money("old", former, "was" * worded, tag=self._pick("del", "s", "span", "span"))
-            lines.insert(self._chance(0.4), old)
-            lines += [self._money("saving", former - amount, "save")] * self._chance(0.4)
-        elif self._chance(0.12):
-            lines += ["– " + self._money("price", amount * 1.6)]
-        if self._chance(0.2):
-            share = self._money("extra", amount / self._random.choice((1.2, 3, 10)))
-            line = (
-                f"<div>{self._pick('10x ', '', '(')}{share}{self._pick('/kg ', '/mo ', '')}{self._phrase(1, 2)}</div>"
-            )
-            lines.insert(len(lines) * self._chance(0.75), line)
-        if self._chance(0.3):
-            charge = self._money("extra", self._random.choice((4.95, 50, 100)), "shipping")
-            lines.insert(len(lines) * self._chance(0.7), charge)
-        return self._tag("div", "offer", "".join(lines))
+        parts = [self._tag("div", "offer", self._box.html, "price"), self._stock.lines]
+        return "".join(parts[:: 1 if self._chance(0.8) else -1])
 
     def _image(self, size: int, alt: str, more: str = "") -> str:
         folder = self._pick("media", "img", "files/products")
@@ -230,7 +240,7 @@ class ShopPage:
     def _bundle(self) -> str:
         """The product once more, beside another, with a price for the two."""
         pictures = f'{self._image(110, self._name)} + <a href="/p/7">{self._image(110, self._phrase(2, 5))}</a>'
-        total = self._money("price", self._amount * 1.4, "price")
+        total = self._speaker.say("role_total").replace("{}", self._money(self._amount * 1.43))
         return self._tag("div", "bundle", self._titled(self._phrase(2, 3), pictures + total)) * self._chance(0.2)
 
     def _reviews(self) -> str:
@@ -247,9 +257,7 @@ class ShopPage:
             link = f'<a href="/p/{number}">{self._image(160, name)}</a>' + self._tag(
                 heading, "name", f'<a href="/p/{number}">{name}</a>'
             )
-            cards.append(
-                self._tag("div", "card", link + self._money("price", self._amount * self._random.uniform(0.3, 2)))
-            )
+            cards.append(self._tag("div", "card", link + self._money(self._amount * self._random.uniform(0.3, 2))))
         return self._tag(
             "div", "related", self._titled(self._word("related"), f"<div>{''.join(cards)}</div>")
         ) * self._chance(share)
@@ -268,11 +276,11 @@ class ShopPage:
             "thumbs]": "display:flex",
             "thumbs] img": "width:70px;height:70px",
             "name]": f"font-size:{size(16, 36)}px",
-            "offer] [data-role=price],[data-role=now]": f"font-size:{size(14, 34)}px;color:{colour};"
-            f"font-weight:{size(4, 7)}00",
+            "now]": f"font-size:{size(14, 34)}px;color:{colour};font-weight:{size(4, 7)}00",
+            "offer] [data-role=price]": f"font-size:{size(13, 20)}px",
             "old]": "color:#888;" + "text-decoration:line-through" * self._chance(0.8),
-            "saving]": f"color:{colour};font-size:13px",
-            "extra]": "font-size:12px;color:#666",
+            "reserve]": "display:none",
+            "extra]": self._pick("font-size:12px;color:#666", "font-size:13px", "font-size:20px", ""),
             "related]>div": "display:flex;flex-wrap:wrap",
             "card]": "width:190px",
             "card] img": "width:160px;height:160px",

@@ -7,15 +7,19 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from stocktake.annotate.fields.content import repeats
-from stocktake.annotate.fields.elements import CLASSES
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.annotate.fields.landmarks import folded
 from stocktake.annotate.fields.outline import Part
+from stocktake.annotate.fields.sku_claims import sku_claims
+from stocktake.annotate.fields.stock_claims import stock_claims
 from stocktake.annotate.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
 from stocktake.html.classes import HINT
+from stocktake.text.availability import UNAVAILABLE
+from training.elements.corpus import Source
 from training.elements.generate import LABEL
+from training.elements.stock import OWN_LINE
 
 Labels = list[bool | None]  # None: neither right nor wrong, such as the right price repeated in a teaser.
 
@@ -25,32 +29,41 @@ def image_key(address: str) -> str:
     return parts.netloc.lower() + unquote(parts.path)
 
 
-def generated_labels(evidence: Evidence) -> dict[str, Labels]:
-    labels: dict[str, Labels] = {}
-    for kind in CLASSES:
+def labels_of(source: Source, evidence: Evidence, kind: str) -> Labels:
+    """Empty where the page cannot settle which candidates of this kind are right."""
+    gold = source.gold
+    if kind == "sku":
+        right = {code.casefold() for code in gold.get("sku", [])}
+        return [claim.value.casefold() in right for claim in sku_claims(evidence) if "sku" in gold]
+    if kind == "stock":
+        return _stock(evidence, gold, source.collection == "generated")
+    if source.collection == "generated" and kind != "price":
         marked = [part for part in evidence.outline.parts if part.element.get(LABEL) == kind]
         parts = [getattr(found, "part", found) for found in evidence.elements.candidates(kind)]
-        labels[kind] = [bool(marked) and _is_marked(part, marked[0]) for part in parts]
-    return labels
+        return [bool(marked) and _is_marked(part, marked[0]) for part in parts]
+    labels = _OF_REAL_PAGES[kind](evidence, gold)
+    return labels if any(labels) or (kind == "price" and gold.get(kind) == []) else []
+
+
+def _stock(evidence: Evidence, gold: dict[str, Any], is_generated: bool) -> Labels:
+    """A generated line that is about something else may happen to agree, and is then neither right nor wrong."""
+    if not gold.get("availability"):
+        return []
+    truth = gold["availability"][0]
+    if not is_generated:  # These labels only tell buyable from not.
+        is_gone = truth in UNAVAILABLE
+        return [claim.is_denial == is_gone and (claim.value == truth or None) for claim in stock_claims(evidence)]
+    return [
+        (claim.value == truth or (claim.is_denial and truth in UNAVAILABLE))
+        and (claim.source != "line" or any(OWN_LINE in up.element.attrib for up in claim.part.lineage(2)) or None)
+        for claim in stock_claims(evidence)
+    ]
 
 
 def _is_marked(part: Part, marked: Part) -> bool | None:
     if part is marked or (marked.chars and (part.start, part.stop) == (marked.start, marked.stop)):
         return True
     return None if part.holds(marked) and part.chars - marked.chars < 25 else False
-
-
-def page_labels(evidence: Evidence, gold: dict[str, Any]) -> dict[str, Labels]:
-    """From the set's own labels where it has them, else from markup that agrees with the page's text."""
-    found = {
-        "name": _names(evidence, gold),
-        "price": _prices(evidence, gold),
-        "image": _images(evidence, gold),
-        "breadcrumb": _trails(evidence),
-        "description": _descriptions(evidence),
-        "specification": _specifications(evidence, gold),
-    }
-    return {kind: labels for kind, labels in found.items() if any(labels) or (kind == "price" and gold.get(kind) == [])}
 
 
 def _only_the_best(right: list[bool], merit: list[Any]) -> Labels:
@@ -74,9 +87,11 @@ def _prices(evidence: Evidence, gold: dict[str, Any]) -> Labels:
         values = {Decimal(price) for price in gold["price"]}
     else:
         values = {claim.value for claim in evidence.claims("price")[:1]}
-        values -= {tag.amount.value for tag in tags if tag.struck}
+        values -= {tag.amount.value for tag in tags if tag.shown.struck}
     right = [tag.amount.value in values for tag in tags]
-    merit = [(not marks.is_elsewhere(t.part), not t.part.hidden, not t.struck, -marks.remoteness(t.part)) for t in tags]
+    merit = [
+        (not marks.is_elsewhere(t.part), not t.part.hidden, not t.shown.struck, -marks.remoteness(t.part)) for t in tags
+    ]
     return _only_the_best(right, merit)
 
 
@@ -108,7 +123,7 @@ def _images(evidence: Evidence, gold: dict[str, Any]) -> Labels:
     )
 
 
-def _trails(evidence: Evidence) -> Labels:
+def _trails(evidence: Evidence, _: dict[str, Any]) -> Labels:
     name = evidence.marks.heading.text if evidence.marks.heading else None
     trails = evidence.elements.trails
     steps = [without_product(evidence.read("breadcrumbs", Place(part.element)) or [], name) for part in trails]
@@ -120,7 +135,7 @@ def _trails(evidence: Evidence) -> Labels:
     return [bool(found) and found in stated for found in steps]
 
 
-def _descriptions(evidence: Evidence) -> Labels:
+def _descriptions(evidence: Evidence, _: dict[str, Any]) -> Labels:
     stated = [claim.value for claim in evidence.claims("description", social=False) if len(claim.value) > 100]
     blocks = evidence.elements.blocks
     right = [any(repeats(evidence, part, text) for text in stated) for part in blocks]
@@ -143,3 +158,14 @@ def _specifications(evidence: Evidence, gold: dict[str, Any]) -> Labels:
         is_pure = held > 0.6 * len(text)
         labels.append(is_pure and (held > 0.8 * sum(map(len, cells)) or None))
     return labels
+
+
+# From the set's own labels where it has them, else from markup that agrees with the page's text.
+_OF_REAL_PAGES = {
+    "name": _names,
+    "price": _prices,
+    "image": _images,
+    "breadcrumb": _trails,
+    "description": _descriptions,
+    "specification": _specifications,
+}

@@ -4,24 +4,50 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
-import lightgbm
 import numpy as np
+from lightgbm import Dataset, train
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from stocktake.model import Model
-from training.export import trees_of
+from training.export import linear_model, trees_of
 
-_TREES = {"name": 100, "price": 220, "image": 160, "breadcrumb": 80, "description": 120, "specification": 50}
-_DEPTH = 4
+_TREES = {
+    "name": 100,
+    "price": 160,
+    "stock": 200,
+    "image": 160,
+    "breadcrumb": 80,
+    "description": 120,
+    "specification": 50,
+}
+_SETTINGS = {
+    "objective": "binary",
+    "learning_rate": 0.08,
+    "max_depth": 4,
+    "num_leaves": 10,
+    "min_data_in_leaf": 30,
+    "lambda_l2": 5,
+    "feature_fraction": 0.3,
+    "max_bin": 31,
+    "max_delta_step": 2,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "seed": 0,
+    "verbose": -1,
+}
 # With so few shops to learn from, what is known beforehand is imposed: these can only count for, or only against.
 _FOR = {
     "name": "title_likeness address_likeness hint_h1 hint_h2 hint_name hint_product look_font look_weight"
     " is_alt is_whole_h1",
-    "price": """hint_price hint_now hint_main hint_product hint_buy hint_bold signed beside_struck in_scripts
-        look_font repeats look_font_of_largest look_weight word_price starts_range""",
+    "price": """role hint_price hint_now hint_main hint_product hint_buy hint_bold signed beside_former in_scripts
+        stated look_font repeats look_font_of_largest look_weight word_plain""",
+    "stock": "hint_stock markup_agrees lines_agree has_terms",
     "image": """size size_of_largest other_sizes has_alt alt_likeness file_words file_code file_photo
         file_main file_product zooms
         hint_main hint_image hint_product hint_active is_img look_width look_height""",
@@ -32,10 +58,11 @@ _FOR = {
 _AGAINST_ALL = "hint_related hint_footer hint_review hint_popup hint_aside hint_logo in_card word_related"
 _AGAINST = {
     "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike is_shop_name",
-    "price": """hidden struck hint_old hint_extra hint_link hint_nav word_untaxed word_old
-        word_side word_rate after_sign word_charge in_basket is_reduced before_lower
-        other_chars nearness_rank prices_between is_difference beside_lower beside_far_higher alike
+    "price": """hidden struck hint_old hint_extra hint_link hint_nav role_behind role_former word_charge word_instalment
+        in_basket bare_number stated_other stated_other_shown nearness_rank prices_between alike
         word_buy_shared heading_shared_share""",
+    "stock": """markup_opposes line_opposes against_live_control asks is_one_choice distance hint_option hint_popup
+        hint_nav hint_link word_none""",
     "image": "own_zoom_class heading_distance hidden hint_thumb hint_nav hint_option file_logo file_thumb"
     " links_away alike_before is_tiny links_home"
     " named_before heading_shared_share",
@@ -44,21 +71,16 @@ _AGAINST = {
     "specification": "prose_share link_share",
 }
 
-# Boosting starts from these weights. The cases are too rare in the training pages to be learnt at their full strength.
+# The price's trees correct a logistic regression over these features.
+_LINEAR = {
+    "price": """role role_behind stated stated_other hidden in_card word_related hint_related hint_review hint_footer
+        in_basket prices_between heading_shared_share""",
+}
+# For the other classes boosting starts from these weights.
+# The cases are too rare in the training pages to be learnt at their full strength.
 _PRIOR_OF_ALL = {"in_card": -1.0, "word_related": -1.0, "hint_related": -0.5, "hint_review": -0.5, "hint_footer": -0.5}
 _PRIOR = {
     "name": {"is_shop_name": -2.0, "title_likeness_gap": -3.0},
-    "price": {
-        "hidden": -0.7,
-        "struck": -1.5,
-        "word_side": -1.0,
-        "word_rate": -1.0,
-        "word_old": -0.7,
-        "after_sign": -0.7,
-        "in_basket": -1.5,
-        "is_reduced": -0.7,
-        "is_difference": -0.7,
-    },
     "image": {
         "hidden": -1.0,
         "hint_option": -0.5,
@@ -76,30 +98,36 @@ Array = np.ndarray
 
 
 def fit_trees(kind: str, names: list[str], features: Array, labels: Array, weights: Array) -> Model:
-    against = {*_AGAINST_ALL.split(), *_AGAINST[kind].split()}
-    settings = {
-        "objective": "binary",
-        "learning_rate": 0.08,
-        "max_depth": _DEPTH,
-        "num_leaves": 10,
-        "min_data_in_leaf": 30,
-        "lambda_l2": 5,
-        "feature_fraction": 0.3,
-        "max_bin": 31,
-        "max_delta_step": 2,
-        "monotone_constraints": [1 if name in _FOR[kind].split() else -(name in against) for name in names],
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "seed": 0,
-        "verbose": -1,
-    }
-    prior = _PRIOR_OF_ALL | _PRIOR.get(kind, {})
-    start = features[:, [names.index(name) for name in prior]] @ np.array(list(prior.values())) + _BASE_ODDS
-    booster = lightgbm.train(
-        settings, lightgbm.Dataset(features, labels, weight=weights, init_score=start), _TREES[kind]
-    )
-    return Model(_BASE_ODDS, prior, trees_of(booster, names))
+    if kind == "sku":  # Its few features need no trees.
+        return fit_linear(names, features, labels, weights)
+    directions = dict.fromkeys(f"{_AGAINST_ALL} {_AGAINST[kind]}".split(), -1) | dict.fromkeys(_FOR[kind].split(), 1)
+    if kind in ("price", "stock"):
+        linear = _LINEAR[kind].split() if kind in _LINEAR else names
+        start = fit_linear(linear, features[:, [names.index(name) for name in linear]], labels, weights)
+    else:
+        start = Model(_BASE_ODDS, _PRIOR_OF_ALL | _PRIOR.get(kind, {}))
+    return _boosted(start, names, Dataset(features, labels, weight=weights), _TREES[kind], directions, _SETTINGS)
+
+
+def fit_linear(names: list[str], features: Array, labels: Array, weights: Array | None = None) -> Model:
+    fitted = LogisticRegression(C=0.5, max_iter=400).fit(np.nan_to_num(features), labels, sample_weight=weights)
+    return linear_model(names, fitted.coef_[0], fitted.intercept_[0])
+
+
+def fit_on_top(names: list[str], features: Array, labels: Array, trees: int, directions: dict[str, int]) -> Model:
+    """A logistic regression, corrected by trees that are deeper than the classifier's, since examples are many."""
+    settings = _SETTINGS | {"max_depth": 6, "num_leaves": 16, "feature_fraction": 0.5}
+    return _boosted(fit_linear(names, features, labels), names, Dataset(features, labels), trees, directions, settings)
+
+
+def _boosted(
+    start: Model, names: list[str], data: Dataset, trees: int, directions: dict[str, int], settings: dict[str, Any]
+) -> Model:
+    columns = np.nan_to_num(data.data[:, [names.index(name) for name in start.weights]])
+    data.set_init_score(start.bias + columns @ np.array(list(start.weights.values())))
+    constraints = [directions.get(name, 0) for name in names]
+    booster = train(settings | {"monotone_constraints": constraints}, data, trees)
+    return Model(start.bias, start.weights, trees_of(booster, names))
 
 
 def fit_net(features: Array, labels: Array, weights: Array) -> Callable[[Array], Array]:

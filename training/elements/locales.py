@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from random import Random
 from typing import NamedTuple
 
@@ -33,9 +34,15 @@ class Locale(NamedTuple):
     def sentences(self, random: Random, least: int, most: int) -> str:
         return " ".join(self.phrase(random, 6, 22) + "." for _ in range(random.randint(least, most)))
 
+    def value(self, amount: float) -> Decimal:
+        """An amount of the size of dollars, in this currency."""
+        return Decimal(f"{amount:.2f}") if len(self.marks) > 1 else Decimal(round(amount * 100))
+
+    def digits(self, value: Decimal) -> str:
+        return f"{value:,}".translate(str.maketrans(",."[: len(self.marks)], self.marks))
+
     def price(self, amount: float) -> str:
-        digits = f"{amount:,.2f}" if len(self.marks) > 1 else f"{round(amount) * 100:,}"
-        return self.money.format(digits.translate(str.maketrans(",."[: len(self.marks)], self.marks)))
+        return self.money.format(self.digits(self.value(amount)))
 
 
 LOCALES = (

@@ -14,6 +14,7 @@ from training.elements.labels import image_key
 _KEYS: dict[str, Callable[[Any], object]] = {
     "name": lambda name: "".join(name.casefold().split()),
     "price": Decimal,
+    "regular_price": Decimal,
     "currency": str,
     "sku": lambda code: "".join(code.casefold().split()),
     "availability": lambda name: name in UNAVAILABLE,

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from stocktake.annotate.fields.evidence import Evidence
+from stocktake.annotate.fields.features import Features
+from stocktake.annotate.fields.sku_claims import sku_features
+from stocktake.annotate.fields.stock_claims import stock_features
 from stocktake.html.classes import NAMED_HINTS
 from stocktake.model import matrix
 from training.elements.corpus import Source
+from training.elements.labels import labels_of
 
 FOLDS = 5
 _GENERATED_WEIGHT = 0.35
@@ -35,14 +40,18 @@ def fold_of(site: str) -> int:
     return zlib.crc32(site.encode()) % FOLDS
 
 
-def tables_of(source: Source, evidence: Evidence) -> list[Table]:
+def tables_of(source: Source, evidence: Evidence, kinds: Sequence[str]) -> list[Table]:
     tables = []
-    for kind, labels in source.labels(evidence).items():
-        if rows := evidence.features(kind):
+    for kind in kinds:
+        if (labels := labels_of(source, evidence, kind)) and (rows := _features(evidence, kind)):
             names, is_rendered = sorted(rows[0]), evidence.document.rendering is not None
             marks = np.array([np.nan if label is None else label for label in labels], dtype=float)
             tables.append(Table(kind, source.site, source.collection, is_rendered, names, matrix(rows, names), marks))
     return tables
+
+
+def _features(evidence: Evidence, kind: str) -> list[Features]:
+    return {"stock": stock_features, "sku": sku_features}.get(kind, lambda _: evidence.features(kind))(evidence)
 
 
 def stacked(tables: list[Table]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -70,6 +79,6 @@ def _blinded(table: Table, random: np.random.Generator) -> np.ndarray:
     for column, name in enumerate(table.names):
         if no_classes and name in _FROM_CLASSES:
             rows[:, column] = 0
-        elif no_words and name.startswith("word_"):
+        elif no_words and name.startswith("word_") and table.kind != "stock":  # With no words, no line is read at all.
             rows[:, column] = np.nan if name.startswith("word_buy") else 0
     return rows

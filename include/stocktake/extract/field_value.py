@@ -14,11 +14,19 @@ from stocktake.rules.engine import Match
 from stocktake.rules.model import Rule
 
 
+def is_built_in(rule: Rule) -> bool:
+    """Whether the rule fills a field of the record, not a custom one.
+
+    Custom fields named like the newer fields, such as `rating`, are older than those and stay custom.
+    """
+    return rule.field in SCALAR_FIELDS or rule.field in LIST_FIELDS or bool(rule.options.get("built_in"))
+
+
 def read_value(rule: Rule, matches: list[Match], document: Document) -> Any:
     if rule.field == "specs":
         return read_specs(matches, document)
     if rule.field == "variants":
         return read_variants(rule, matches, document)
-    if rule.field in SCALAR_FIELDS or rule.field in LIST_FIELDS:
+    if is_built_in(rule):
         return read_field(rule.field, rule, matches, document)
     return next(filter(None, (collapse(match.text(document)) for match in matches)), None)

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
 from stocktake.extract.readers import text as texts
+from stocktake.extract.readers.amounts import amounts_in
 from stocktake.extract.readers.image import distinct_pictures, image_address, main_addresses, usable
-from stocktake.extract.readers.price import (
-    current_and_former,
-    higher_of_pair,
-    is_inside_struck,
-    price_texts,
-    struck_amount,
-)
+from stocktake.extract.readers.offer import OFFER_FIELDS, Reading, UnitPrice, read_offer, stated_offers
+from stocktake.extract.readers.price import former_price_among, is_inside_struck, price_among
+from stocktake.extract.readers.rating import read_rating, read_review_count
 from stocktake.html.document import Document
 from stocktake.html.tree import Node, Tree
 from stocktake.record import Record
@@ -43,12 +41,33 @@ def read_field(field: str, rule: Rule, matches: list[Match], document: Document)
     return FieldReader(document, document.tree, rule.options).read(field, [match.item for match in matches])
 
 
+def offer_reading(rule: Rule, matches: list[Match], document: Document) -> Reading | None:
+    """All that a price rule read in the box around the price, if it reads one."""
+    items = [match.item for match in matches]
+    if rule.options.get("reach") and all(map(is_node, items)):
+        return FieldReader(document, document.tree, rule.options).offer(items)
+    return None
+
+
+def set_field(record: Record, field: str, value: Any) -> None:
+    """Store a reader's value, or add to the offers. Readers' results may be cached, so what can change is copied."""
+    if isinstance(value, UnitPrice):
+        record.unit_price, record.unit_price_per = value
+    elif field == "offers":
+        known = {(offer.kind, offer.price, offer.shipping) for offer in record.offers}
+        record.offers += [replace(offer) for offer in value if (offer.kind, offer.price, offer.shipping) not in known]
+    else:
+        setattr(record, field, list(value) if isinstance(value, list) else value)
+
+
 def settle(record: Record, document: Document) -> None:
     """Drop what the other fields show to be wrong or idle."""
     if record.regular_price is not None and (record.price is None or record.regular_price <= record.price):
         record.regular_price = None
     if record.price is None and not record.variants:
         record.currency = None
+    for offer in record.offers:
+        offer.currency = offer.currency or record.currency
     record.breadcrumbs = texts.without_product(record.breadcrumbs, record.name)
     if len(record.images) > 1:
         record.images = distinct_pictures(record.images)
@@ -71,6 +90,12 @@ class FieldReader:
             items = [
                 text for item in items for text in (_strings(item.value, keys) if isinstance(item, Data) else [item])
             ]
+        if field == "price" and self._options.get("reach") and all(map(is_node, items)):
+            return reading.price if (reading := self.offer(items)) else None
+        if field == "offers" and (syntax := self._options.get("stated")):
+            return stated_offers(self._document, self._tree, str(syntax))
+        if field in OFFER_FIELDS and field != "regular_price":
+            return reading.value(field) if (reading := self.offer(items)) else None
         if field in ("price", "regular_price"):
             prices = (price for item in items if (price := self._price(item, field == "regular_price")))
             return min(prices, default=None) if self._options.get("lowest") else next(prices, None)
@@ -87,9 +112,23 @@ class FieldReader:
         read = self._scalar_reader(field)
         return next((value for item in items if (value := read(item))), None)
 
-    def _scalar_reader(self, field: str) -> Callable[[Item], str | None]:
+    def offer(self, items: Sequence[Item]) -> Reading | None:
+        """The roles of all amounts in and around the selected elements."""
+        nodes, reach = [item for item in items if is_node(item)], int(self._options.get("reach", 0))
+        mark = str(self._options.get("decimal_mark", "")) or None
+        key = "offer", reach, mark, *nodes
+        reading = self._document.cached(key, lambda: read_offer(self._tree, nodes, reach, mark))
+        return reading if reading and (reading.chosen.amount.sign or not self._options.get("needs_sign")) else None
+
+    def _scalar_reader(self, field: str) -> Callable[[Item], Any | None]:
+        is_worded = bool(self._options.get("worded"))
+        if field == "rating":
+            return lambda item: read_rating(self._text(item), float(self._options.get("best", 5)), is_worded)
+        if field == "review_count":
+            return lambda item: read_review_count(self._text(item), is_worded)
         if field in ("sku", "mpn", "brand"):
-            return lambda item: texts.unlabelled(field, self._text(item))
+            stand_in = self._options.get("unless")
+            return lambda item: None if (text := self._text(item)) == stand_in else texts.unlabelled(field, text)
         if field == "gtin":
             return lambda item: checked_gtin(self._text(item))
         if field == "currency":
@@ -120,21 +159,18 @@ class FieldReader:
         return price.scaleb(-2) if price and self._options.get("cents") else price
 
     def _shown_price(self, item: Item, former: bool, mark: str | None) -> Decimal | None:
-        if isinstance(item, str) or (is_node(item) and self._tree.tag(item) in _VALUE_ATTRIBUTES):
-            live, struck = self._text(item), ""
-        elif is_node(item) and not former and not self._options.get("even_if_struck"):
-            if is_inside_struck(self._tree, item):
-                return None
-            live, struck = price_texts(self._tree, self._tree.contents(item))
+        if not is_node(item) or self._tree.tag(item) in _VALUE_ATTRIBUTES:
+            amounts = amounts_in(self._tree, None, item.parts if isinstance(item, Span) else [self._text(item)], mark)
+        elif former or self._options.get("even_if_struck") or not is_inside_struck(self._tree, item):
+            amounts = amounts_in(self._tree, item, self._tree.contents(item), mark, [item])
         else:
-            live, struck = price_texts(self._tree, item.parts if isinstance(item, Span) else self._tree.contents(item))
-        if self._options.get("higher_of_pair"):
-            return higher.value if (higher := higher_of_pair(live, mark)) else None
-        current, earlier = current_and_former(live, mark)
-        amount = (struck_amount(struck, mark) or earlier or current) if former else current
-        if not amount or (self._options.get("needs_sign") and not amount.sign):
             return None
-        return amount.value
+        if self._options.get("needs_sign") and not any(shown.amount.sign for shown in amounts):
+            return None
+        if amounts:
+            return (former_price_among if former else price_among)(amounts, self._options)
+        number = None if self._options.get("higher_of_pair") else first_amount(self._text(item), mark)
+        return number.value if number else None
 
     def _currency(self, item: Item) -> str | None:
         text = self._text(item)
@@ -165,7 +201,9 @@ class FieldReader:
             or "disabled" in (self._tree.attribute(item, "class") or "").split()
             or self._tree.select(item, "ancestor::fieldset[@disabled]")
         )
-        return None if is_disabled else "InStock"
+        if is_disabled:
+            return "OutOfStock" if self._options.get("sold_out_if_disabled") else None
+        return "InStock"
 
     def _images(self, items: Sequence[Item]) -> list[str]:
         links: list[str | None] = []

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from stocktake.annotate.fields.evidence import Evidence, evidence_of
+from stocktake.annotate.fields.money import places_of
 from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Place
 from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
 from stocktake.induce.cover import Label
-from stocktake.rules.model import Option
 from stocktake.rules.selectors.text import between
-from stocktake.text.prices import decimal_mark_of
 
 _PLACES = 5
 
@@ -42,10 +41,7 @@ def _shown(evidence: Evidence, field: str, value: Any) -> Iterator[Place]:
 
     if field in ("price", "regular_price", "currency"):
         for tag in sorted(evidence.elements.prices, key=lambda tag: rank(tag.part)):
-            options: dict[str, Option] = {"even_if_struck": True} if tag.struck and field == "price" else {}
-            if mark := decimal_mark_of(tag.amount.digits):
-                options["decimal_mark"] = mark
-            yield Place(tag.part.element, "/text()" if tag.own_text else "", options=options)
+            yield from places_of(tag.part, tag.shown, field)
     elif field == "images":
         yield from (
             Place(found.part.element) for found in sorted(evidence.elements.pictures, key=lambda p: rank(p.part))

@@ -10,33 +10,41 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from stocktake.annotate.fields.currency import code_by_country, sign_of_price
 from stocktake.annotate.fields.evidence import evidence_of
 from stocktake.annotate.fields.judge import Findings, findings_of
 from stocktake.annotate.fields.landmarks import note_shared_title
 from stocktake.annotate.markup.claims import Place
 from stocktake.errors import PageError
+from stocktake.extract.product import ASK_FOR_CURRENCY
 from stocktake.extract.readers.image import picture_key
+from stocktake.extract.readers.offer import OFFER_FIELDS
 from stocktake.extract.readers.text import without_product
 from stocktake.html.document import Document
 from stocktake.induce.cover import Candidate, Cover, Label
 from stocktake.induce.examples import example_label
+from stocktake.induce.offer_rules import Elected, PriceBoxes, same_value, with_widest_reach
 from stocktake.record import SCALAR_FIELDS
 from stocktake.rules.items import is_node
-from stocktake.rules.model import Option, Rule
+from stocktake.rules.model import Option, Rule, xpath
 from stocktake.text.availability import UNAVAILABLE
+from stocktake.text.currencies import meanings_of
 
-_TARGETS = (*SCALAR_FIELDS, "breadcrumbs", "main image", "gallery")
+_NEWER_FIELDS = ("net_price", "unit_price", "offers", "stated offers", "rating", "review_count")
+_TARGETS = (*SCALAR_FIELDS, "breadcrumbs", "main image", "gallery", *_NEWER_FIELDS)
 _VOTERS = 16  # The sample is made up to this many pages from the pool.
 _VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them label.
 _ODD_PAGES = 8
 _CHECKED_PAGES = 200
 _PRICE_BOX_CHARS = 80
-_BOX_PATHS = 6
 _OFFER_BOX_CHARS = 1500
+_LINES_BELOW_NAME = 150
+_NOT_IN_LIST = "not(ancestor::li | ancestor::a | ancestor::select | ancestor::script | ancestor::template)"
 _ESSENTIAL = ("name", "price", "availability")
 _DIFFERS_BY_PRODUCT = ("name", "sku", "gtin", "mpn", "main image", "description")
 # How much a page on which nothing was found counts against a rule that finds something there.
 _ABSENCE = {"price": 0.3, "regular_price": 0.6, "availability": 0.3, "gallery": 0.0}
+
 
 Judged = dict[Document, Findings]
 
@@ -52,17 +60,44 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
     essential = {target: _elect(target, judged) for target in _ESSENTIAL}
     odd = _judge(_odd_pages([document for document in others if document not in judged], essential))
     judged |= odd
-    elected = {t: essential[t] if t in essential and not odd else _elect(t, judged) for t in _TARGETS}
+    elected = {target: _elect(target, judged) for target in _ESSENTIAL} if odd else essential
+    boxes = PriceBoxes(elected["price"][1], judged)
+    wanted = [target for target in _TARGETS if target not in OFFER_FIELDS or boxes.leaves(target)]
+    elected = {target: elected.get(target) or _elect(target, judged) for target in wanted}
     rules = [
         replace(
-            candidate.rule, confidence=cover.agreement(candidate), mode="add" if target == "gallery" else "fallback"
+            boxes.with_fields(candidate.rule),
+            confidence=cover.agreement(candidate),
+            mode="add" if target in ("gallery", "stated offers") else "fallback",
         )
         for target, (cover, chosen) in elected.items()
         for candidate in chosen
     ]
-    if elected["regular_price"][1]:
+    rules += _gone_with_its_price(elected["name"][1], judged)
+    return _with_site_currency(rules, judged, [*sample, *others])
+
+
+def currency_notes(rules: Sequence[Rule], pages: Sequence[Document]) -> list[str]:
+    """Asks for the currency where the site shows only a sign that several share."""
+    sign = None if any(rule.field == "currency" for rule in rules) else _open_sign(_judge(pages[:3]))
+    if not sign:
+        return []
+    codes = ", ".join(meanings_of(sign))
+    return [f"Prices are in '{sign}', which may mean {codes}, and the site does not say which. {ASK_FOR_CURRENCY}"]
+
+
+def _open_sign(judged: Judged) -> str | None:
+    signs = (sign_of_price(evidence_of(page)) for page, found in judged.items() if "currency" not in found)
+    return next((sign for sign in signs if sign and meanings_of(sign)), None)
+
+
+def _with_site_currency(rules: list[Rule], judged: Judged, pages: Sequence[Document]) -> list[Rule]:
+    """A sign that no labelled page settles may be settled by another page of the site."""
+    if any(rule.field == "currency" for rule in rules) or not (sign := _open_sign(judged)):
         return rules
-    return rules + _sale_by_stylesheet(elected["price"][0], judged) + _unseen_sale(elected["price"][1])
+    code = code_by_country(sign, pages)
+    shown = [rule for rule in rules if rule.field == "price" and not rule.options.get("machine")] if code else []
+    return rules + [Rule("currency", rule.selectors, confidence=0.6, options={"usually": str(code)}) for rule in shown]
 
 
 def rules_for_examples(
@@ -132,10 +167,18 @@ def _build(rule: Candidate, document: Document) -> frozenset[str]:
     return frozenset(document.tree.tag(inner) for node in nodes for inner in document.tree.select(node, ".//*"))
 
 
-def _elect(target: str, judged: Judged) -> tuple[Cover, list[Candidate]]:
-    field = "images" if target in ("main image", "gallery") else target
+def _elect(target: str, judged: Judged) -> Elected:
+    if target == "price":
+        return with_widest_reach(lambda reach: _elect_with(target, judged, {"reach": reach}))
+    return _elect_with(target, judged, {})
+
+
+def _elect_with(target: str, judged: Judged, options: dict[str, Option]) -> Elected:
+    field = {"main image": "images", "gallery": "images", "stated offers": "offers"}.get(target, target)
     labels = _labels(target, judged)
-    cover = Cover(field, labels, _site_options(target, labels), _agreement(target, judged))
+    for label in labels if target in _NEWER_FIELDS else []:
+        label.places = [replace(place, options={**place.options, "built_in": True}) for place in label.places]
+    cover = Cover(field, labels, _site_options(target, labels) | options, _agreement(target, judged))
     chosen = cover.choose(_STATES.get(target))
     if not chosen:
         return cover, []
@@ -143,7 +186,7 @@ def _elect(target: str, judged: Judged) -> tuple[Cover, list[Candidate]]:
         chosen += filter(None, [cover.reserve(chosen, offered)])
     if target == "availability":  # What a page says of its stock is more exact than what its button implies.
         chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not cover.is_faultless(rule))
-        chosen += _unseen_sell_out(cover)
+        chosen = [_with_disabled_as_sold_out(candidate, cover) for candidate in chosen] + _unseen_sell_out(cover)
     return cover, chosen
 
 
@@ -185,6 +228,7 @@ def _agreement(target: str, judged: Judged) -> Callable[[Any, Label], bool]:
         "breadcrumbs": same_trail,
         "main image": lambda given, label: given[0] == label.value[0],
         "gallery": same_pictures,
+        "offers": lambda given, label: same_value(given, label.value),
     }
     return special.get(target, lambda value, label: value == label.value)
 
@@ -221,6 +265,29 @@ def _price_boxes(shown: HtmlElement) -> list[Place]:
     ]
 
 
+def _gone_with_its_price(names: list[Candidate], judged: Judged) -> list[Rule]:
+    """A product that cannot be had often loses its whole offer, for one line somewhere below its name."""
+    paths = [name.path.xpath for name in names if name.path and not name.is_markup]
+    if not paths or not any("price" in findings for findings in judged.values()):
+        return []
+    lines = f"({paths[0]})[1]/following::text()[normalize-space()][position() <= {_LINES_BELOW_NAME}][{_NOT_IN_LIST}]"
+    options: dict[str, Option] = {"only_unavailable": True, "if_no_price": True}
+    last = Candidate(Rule("availability", (xpath(lines),), confidence=0.5, options=options), 0)
+    stocks = {page: found["availability"].value for page, found in judged.items() if "availability" in found}
+    unpriced = [page for page, stock in stocks.items() if "price" not in judged[page] and stock not in UNAVAILABLE]
+    return [] if any(map(last.value, unpriced)) else [last.rule]
+
+
+def _with_disabled_as_sold_out(control: Candidate, cover: Cover) -> Candidate:
+    """On a site that disables its buy control for sold-out products, and for no others."""
+    if not control.rule.options.get("buy_control"):
+        return control
+    rule = replace(control.rule, options={**control.rule.options, "sold_out_if_disabled": True})
+    strict = replace(control, rule=rule)
+    disabled = [label for label in cover.labels if strict.value(label.document) != control.value(label.document)]
+    return strict if disabled and all(label.value in UNAVAILABLE for label in disabled) else control
+
+
 def _unseen_sell_out(cover: Cover) -> list[Candidate]:
     """When the buy control is gone, a line that says so will most likely stand in a box around its place."""
     on_sale = [label for label in cover.labels if label.value == "InStock"]
@@ -239,31 +306,3 @@ def _unseen_sell_out(cover: Cover) -> list[Candidate]:
                     ):
                         return [candidate] if candidate.cost < 3 else []
     return []
-
-
-def _sale_by_stylesheet(prices: Cover, judged: Judged) -> list[Rule]:
-    """Rules see no stylesheet, so a former price that only one strikes through is known as the higher of a pair."""
-    labels = [label for label in prices.labels if label.places and label.places[0].element is not None]
-    shown = labels[0].places[0].element if labels else None
-    boxes = [] if shown is None else _price_boxes(shown)
-    for box in (candidate for place in boxes for candidate in islice(prices.for_place(place), _BOX_PATHS)):
-        if all(len(box.matches(label.document)) == 1 and box.value(label.document) == label.value for label in labels):
-            options = {**box.rule.options, "higher_of_pair": True}
-            pair = Candidate(replace(box.rule, field="regular_price", confidence=0.6, options=options), box.cost)
-            is_refuted = any(
-                document.rendering and evidence_of(document).outline.is_styled and pair.value(document)
-                for document, findings in judged.items()
-                if "regular_price" not in findings
-            )
-            return [] if is_refuted else [pair.rule]
-    return []
-
-
-def _unseen_sale(price_rules: list[Candidate]) -> list[Rule]:
-    """No page was on sale. When one is, its former price will most likely be struck through in the price's box."""
-    shown = [
-        candidate.rule
-        for candidate in price_rules
-        if not candidate.is_markup and "text()" not in candidate.rule.selectors[0].value
-    ]
-    return [replace(rule, field="regular_price", confidence=0.6) for rule in shown[-1:]]

@@ -18,7 +18,7 @@ from stocktake.html.document import Document
 from stocktake.html.layout import Rendering, Snapshot
 from stocktake.html.page import PageSet
 from stocktake.induce.attributes import attribute_names
-from stocktake.induce.field_rules import induce_field_rules
+from stocktake.induce.field_rules import currency_notes, induce_field_rules
 from stocktake.induce.page_type_rules import induce_page_rules
 from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.induce.sampling import Sample, Sampled, Sampler
@@ -153,6 +153,7 @@ def _induce(
     if knowledge:
         names = attribute_names(RuleSet(rules), pool, knowledge) | names
     notes = layouts.notes + _notes(sampler, knowledge, rules, needs_rendering)
+    notes += currency_notes(rules, pool)
     return RuleSet(rules, locale, needs_rendering, names, _evidence(sampler, rendered, found, records, notes))
 
 

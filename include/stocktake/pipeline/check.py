@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from stocktake.errors import PageError
-from stocktake.extract.product import Extractor
+from stocktake.extract.product import ASK_FOR_CURRENCY, Extractor
 from stocktake.pipeline.baseline import last_normal
 from stocktake.pipeline.examples import check_examples
 from stocktake.pipeline.job import Attempt, Job
@@ -48,6 +48,8 @@ def check(job: Job, number: int) -> Verdict:
     example_checks, warnings, now.examples = check_examples(job, rules, normal.examples if normal else {})
     verdict.checks[:0] = example_checks
     verdict.warnings[:0] = warnings
+    if not job.site.currency:
+        verdict.warnings += [note for note in rules.learnt_from.get("notes", []) if note.endswith(ASK_FOR_CURRENCY)]
     _check_overrides(job, now, verdict)
     earlier = job.kept(Checked)
     judge(verdict.checks, statuses, [*(normal.met if normal else ()), *(earlier.profile.met if earlier else ())])

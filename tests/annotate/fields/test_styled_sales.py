@@ -2,8 +2,8 @@
 
 import pytest
 
-from stocktake.extract.readers.price import higher_of_pair
 from stocktake.induce.field_rules import induce_field_rules
+from stocktake.rules.model import Rule, xpath
 from tests.annotate.fields.pages import BUY, json_ld, page, teasers
 from tests.annotate.fields.test_rules import read
 
@@ -42,9 +42,11 @@ def test_only_a_bare_amount_is_taken_for_it(beside, former, rules_by_markup):
     assert read(rules_by_markup, lamp(20, beside, head)).regular_price == former
 
 
-def test_the_price_with_tax_is_no_former_price():
-    assert higher_of_pair("£200.00 £240.00").value == 240
-    assert higher_of_pair("£200.00 £240.00 inc VAT") is None
+@pytest.mark.parametrize(("beside", "former"), [("£240.00", 240), ("£240.00 inc VAT", None), ("", None)])
+def test_a_released_rule_for_the_higher_of_a_pair(beside, former):
+    box = (xpath("//main/div[1]"),)
+    rules = [Rule("price", box), Rule("regular_price", box, options={"higher_of_pair": True, "needs_sign": True})]
+    assert read(rules, lamp(20, beside)).regular_price == former
 
 
 def test_a_pair_that_was_seen_unstruck_is_no_sale(renderer):

@@ -7,86 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stocktake.annotate.fields.landmarks import Landmarks
-from stocktake.annotate.fields.outline import Outline, Part, Piece
+from stocktake.annotate.fields.outline import Outline, Part
 from stocktake.extract.readers.image import image_address, shows_picture
-from stocktake.extract.readers.price import current_and_former, price_texts
 from stocktake.html.classes import HINT, any_of
-from stocktake.html.tree import BLOCK_TAGS
-from stocktake.text.labels import words
-from stocktake.text.prices import Amount, find_amounts, find_sign
 
-_DIGIT = re.compile(r"\d")
-_BARE_PRICE = re.compile(
-    r"(\D{0,24})\d[\d ,.']*[.,](?:\d\d|-)[ *]*(?:[\u0400-\u1fff\u3040-\ud7ff]{1,3})?"
-)  # With no unit, as in 1.40 V.
-_MAX_PRICE_TEXT = 120
-_MAX_FRAGMENTS = 40  # Characters in an element that joins a sign, a whole number and cents.
 _MAX_EACH = 300  # Of each kind, the nearest to the heading.
-
-
-class PriceTag(NamedTuple):
-    part: Part
-    amount: Amount
-    text: str
-    start: int
-    own_text: bool  # Read from one of the element's own text nodes.
-    struck: bool
-    former: Amount | None  # A former price in the same text.
 
 
 class Picture(NamedTuple):
     part: Part
     address: str
-
-
-def price_tags(marks: Landmarks) -> list[PriceTag]:
-    """Each amount in the smallest element that holds the whole of it."""
-    outline = marks.outline
-    pieces = [piece for piece in outline.pieces if len(piece.text) <= _MAX_PRICE_TEXT and _DIGIT.search(piece.text)]
-    found = {(tag.part.index, tag.start): tag for piece in pieces if (tag := _price_tag(outline, piece))}
-    nearest = sorted(found.values(), key=lambda tag: marks.remoteness(tag.part))[:_MAX_EACH]
-    return sorted(nearest, key=lambda tag: tag.start)
-
-
-def _price_tag(outline: Outline, piece: Piece) -> PriceTag | None:
-    part, text = piece.owner, piece.text
-    bare = _BARE_PRICE.fullmatch(text)
-    is_hinted = part.near_hints & HINT["price"] or (bare and (not bare[1].strip() or words("price").search(bare[1])))
-    if not is_hinted and not find_sign(outline.text[max(0, piece.start - 6) : piece.start + len(text) + 12]):
-        return None
-    amount, former = current_and_former(text)
-    if not amount:
-        return None
-    struck = outline.is_struck(part)
-    start, own_text = piece.start, part.chars > len(text) + 1
-    for outer in piece.owner.lineage(4):
-        if outer.chars > _MAX_FRAGMENTS:
-            break
-        if outer.chars == len(text) + 1:
-            continue
-        live, old = price_texts(outline.tree, outline.tree.contents(outer.element))
-        joined = old if struck and old else live
-        amounts = find_amounts(joined)
-        if len(amounts) != 1 or (struck and old):
-            break
-        if outer is piece.owner or amounts[0].value != amount.value or (amounts[0].sign and not amount.sign):
-            part, text, amount, start, own_text = outer, joined, amounts[0], outer.start, False
-    if not amount.sign and text == amount.digits:
-        amount = amount._replace(sign=_sign_outside(outline, piece))
-    is_lone_number = len(text) - len(amount.digits) < 16
-    if not amount.value or not (amount.sign or (is_hinted and is_lone_number)):
-        return None
-    return PriceTag(part, amount, text, start, own_text, struck, former)
-
-
-def _sign_outside(outline: Outline, piece: Piece) -> str | None:
-    """The sign that stands next to a number's element, in a line that is too long to be read as one price."""
-    line = piece.owner.parent
-    if not line or piece.owner.tag in BLOCK_TAGS:
-        return None
-    start, stop = max(line.start, piece.start - 4), min(line.stop, piece.start + len(piece.text) + 5)
-    around = re.sub(r"^.*\d", "", outline.text[start : piece.start]) + outline.text[piece.start : stop]
-    return next((amount.sign for amount in find_amounts(around) if amount.digits == piece.text), None)
 
 
 def pictures(marks: Landmarks) -> list[Picture]:

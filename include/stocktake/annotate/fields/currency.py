@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
-from stocktake.annotate.fields.candidates import PriceTag
 from stocktake.annotate.fields.evidence import Evidence, Finding
+from stocktake.annotate.fields.price_tags import PriceTag
 from stocktake.annotate.markup.claims import Place
 from stocktake.extract.fields import currency_on_page
+from stocktake.html.document import Document
 from stocktake.text import currencies
 from stocktake.text.labels import words
 
+_CALLING_CODES = {
+    "INR": 91, "PKR": 92, "LKR": 94, "NPR": 977, "MUR": 230, "SEK": 46, "NOK": 47, "DKK": 45, "ISK": 354, "SAR": 966,
+    "QAR": 974, "OMR": 968, "YER": 967, "IRR": 98, "AED": 971, "MAD": 212, "KWD": 965, "JOD": 962, "BHD": 973,
+    "IQD": 964, "DZD": 213, "TND": 216, "LYD": 218, "JPY": 81, "CNY": 86, "KRW": 82, "RUB": 7, "BYN": 375, "RON": 40,
+    "MDL": 373, "TWD": 886, "HKD": 852,
+}  # fmt: skip
 _CODE = r"\(?([A-Z]{3})\b"
 _IN_SCRIPT = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active":\s*)?\\?["']([A-Z]{3})\b""")
 
@@ -37,7 +44,29 @@ def find_currency(evidence: Evidence, tag: PriceTag | None) -> Finding | None:
     by_place = currency_on_page(sign, evidence.document, evidence.outline.tree)
     if by_place == currencies.code_in_place(sign, None, None) and (code := _implied_code(evidence, sign)):
         return Finding(code, "classifier", 0.65, _as(code, shown))
-    return Finding(by_place, "classifier", 0.6, shown) if by_place else None
+    if by_place:
+        return Finding(by_place, "classifier", 0.6, shown)
+    code = code_by_country(sign, [evidence.document])
+    return Finding(code, "classifier", 0.6, _as(code, shown)) if code else None
+
+
+def sign_of_price(evidence: Evidence) -> str | None:
+    price = evidence.likely_price
+    signed = price and (price if price.amount.sign else _nearest_signed(evidence, price))
+    return signed.amount.sign if signed else None
+
+
+def code_by_country(sign: str, pages: Sequence[Document]) -> str | None:
+    """The meaning of the sign for which the pages' codes, domains and telephone numbers speak, if others' hardly do."""
+    votes: Counter[str] = Counter()
+    for page in pages:
+        for code in currencies.meanings_of(sign):
+            country = code[:2].lower()  # ISO 4217 begins a code with its country's.
+            phone = rf"(?:\+|tel:00)\(?{_CALLING_CODES[code]}[\d ()-]{{7}}" if code in _CALLING_CODES else "(?!)"
+            clues = rf"[\d ]{code}\b|\b{code} ?\d", rf"[@/][\w.-]+\.{country}(?![\w.(=-])", phone
+            votes[code] += sum(bool(re.search(clue, page.html)) for clue in clues)
+    ranked = [*votes.most_common(2), ("", 0), ("", 0)]
+    return ranked[0][0] if ranked[0][1] > 3 * ranked[1][1] else None
 
 
 def _as(code: str, places: list[Place]) -> list[Place]:
@@ -46,14 +75,15 @@ def _as(code: str, places: list[Place]) -> list[Place]:
 
 def _nearest_signed(evidence: Evidence, tag: PriceTag) -> PriceTag | None:
     signed = (other for other in evidence.elements.prices if other.amount.sign)
-    return min(signed, key=lambda other: abs(other.start - tag.start), default=None)
+    return min(signed, key=lambda other: abs(other.shown.start - tag.shown.start), default=None)
 
 
 def _written_codes(evidence: Evidence, tag: PriceTag) -> Iterator[str]:
     """Beside the price, or in a note such as 'All prices are in NZD'."""
     text = evidence.outline.text
-    beside = re.findall(f"^{_CODE}", text[tag.part.stop : tag.part.stop + 6])
-    beside += re.findall(rf"\b{_CODE} $", text[max(0, tag.start - 6) : tag.start])
+    before, after = tag.shown.before, tag.shown.after
+    beside = re.findall(f"^{_CODE}", after.own or after.near or after.loose)
+    beside += re.findall(rf"\b{_CODE}$", before.own or before.near or before.loose)
     notes = set(re.findall(f"(?i:{words('prices_in').pattern}){_CODE}(?! [A-Z]{{3}} )", text)) & currencies.CODES
     return (code for code in [*beside, *(notes if len(notes) == 1 else [])] if code in currencies.CODES)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 from functools import cached_property
 from math import log1p, nan
 from typing import Any
@@ -15,9 +16,8 @@ from stocktake.annotate.fields import candidates
 from stocktake.annotate.fields.candidates import Picture
 from stocktake.annotate.fields.features import Describer, Features, signature
 from stocktake.annotate.fields.landmarks import Heading, Landmarks, folded
-from stocktake.annotate.fields.model_numbers import without_model_numbers
 from stocktake.annotate.fields.outline import Part
-from stocktake.annotate.fields.price_features import price_features
+from stocktake.annotate.fields.price_tags import price_features, price_tags
 from stocktake.extract.readers.image import picture_key
 from stocktake.html.classes import HINT, hints_in
 from stocktake.text.labels import words
@@ -35,10 +35,11 @@ _PICTURE_LINK = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|^#|^javascript|^$", re.I
 
 
 class Elements:
-    def __init__(self, marks: Landmarks) -> None:
+    def __init__(self, marks: Landmarks, stated_prices: Collection[Decimal]) -> None:
         self.marks, self.outline = marks, marks.outline
         self._describer = Describer(marks)
-        self.prices = without_model_numbers(marks, candidates.price_tags(marks))
+        self._stated_prices = stated_prices
+        self.prices = price_tags(marks)
         self.pictures = candidates.pictures(marks)
         self.trails = candidates.trails(marks)
         self.blocks = candidates.blocks(marks)
@@ -57,7 +58,7 @@ class Elements:
             return self._block_features
         own: dict[str, Callable[[], Iterator[Features]]] = {
             "name": self._of_names,
-            "price": lambda: price_features(self.marks, self._describer, self.prices),
+            "price": lambda: price_features(self.marks, self._describer, self.prices, self._stated_prices),
             "image": self._of_pictures,
             "breadcrumb": self._of_trails,
         }
@@ -76,7 +77,7 @@ class Elements:
         address = folded(self.marks.address)
         for heading in headings:
             key = folded(heading.text)
-            following = next((tag for tag in self.prices if tag.start >= heading.part.stop), None)
+            following = next((tag for tag in self.prices if tag.part.start >= heading.part.stop), None)
             yield {
                 "title_likeness": heading.likeness,
                 "title_likeness_gap": best - heading.likeness,
@@ -86,7 +87,7 @@ class Elements:
                 "own_text": heading.own_text,
                 "is_shop_name": self.marks.is_shop_name(heading.text),
                 "is_whole_h1": bool(heading.hints & HINT["h1"]) and not heading.own_text,
-                "price_chars": log1p(following.start - heading.part.stop) if following else nan,
+                "price_chars": log1p(following.part.start - heading.part.stop) if following else nan,
             }
 
     def _of_pictures(self) -> Iterator[Features]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import exp
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from rapidfuzz import fuzz
 
@@ -15,13 +16,18 @@ from stocktake.annotate.fields.elements import Elements
 from stocktake.annotate.fields.features import Features
 from stocktake.annotate.fields.landmarks import Landmarks, folded
 from stocktake.annotate.fields.outline import Outline
+from stocktake.annotate.fields.price_tags import PriceTag
 from stocktake.annotate.markup.claims import Claim, Described, Place
 from stocktake.annotate.markup.open_graph import read_open_graph
 from stocktake.annotate.markup.schema_org import read_products, read_trails
 from stocktake.annotate.markup.state import read_state
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
+from stocktake.model import load_models
 
+T = TypeVar("T")
+
+MODEL_FILE = Path(__file__).with_name("element_classifier.json")
 _SAME_PRODUCT = 0.6
 
 
@@ -44,15 +50,32 @@ class Evidence:
         self._described = read_products(document, self.outline.tree)
         names = [name for product in self._described if not product.listed and (name := product.first("name"))]
         self.marks = Landmarks(self.outline, names if len(set(names)) <= 2 else [])
-        self.elements = Elements(self.marks)
         self.social = read_open_graph(document, self.outline.tree)
         self.markup = self._about_this_product()
-        self._features: dict[str, list[Features]] = {}
+        self.elements = Elements(self.marks, {claim.value for claim in self.claims("price")})
+        self.models = load_models(MODEL_FILE)
+        self._cache: dict[str, Any] = {}
+
+    def cached(self, key: str, compute: Callable[[], T]) -> T:
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
 
     def features(self, kind: str) -> list[Features]:
-        if kind not in self._features:
-            self._features[kind] = self.elements.features(kind)
-        return self._features[kind]
+        return self.cached(kind, lambda: self.elements.features(kind))
+
+    def log_odds(self, kind: str) -> list[float]:
+        """For each candidate of this kind, that it is the right one."""
+        return self.models[kind].log_odds(self.features(kind))
+
+    def probabilities(self, kind: str) -> list[float]:
+        return [probability(odds) for odds in self.log_odds(kind)]
+
+    @cached_property
+    def likely_price(self) -> PriceTag | None:
+        """The visible price nearest to the heading. It needs no classifier, so features may be measured from it."""
+        own = (tag for tag in self.elements.prices if tag.roles["price"] > 0.5 and not (tag.owner or tag.part.hidden))
+        return min(own, key=lambda tag: self.marks.remoteness(tag.part), default=None)
 
     def claims(self, name: str, *, social: bool = True) -> list[Claim]:
         """From schema.org markup, then Open Graph."""

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from stocktake.annotate.markup.claims import MACHINE, Described
 from stocktake.html.document import Document
 from stocktake.html.json_paths import Located
 from stocktake.html.schema import NO_ITEM, PRODUCT_TYPES, SYNTAXES, Thing, things_of
-from stocktake.html.schema_offers import all_offers, former_price_holders, least_quantity, price_holders, role_of, usual
+from stocktake.html.schema_offers import (
+    all_offers,
+    former_price_holders,
+    other_offers,
+    price_holders,
+    usual,
+)
 from stocktake.html.tree import Tree
-from stocktake.record import Offer
 from stocktake.rules.model import Option
 from stocktake.text.prices import machine_price
 
@@ -34,7 +39,6 @@ _ALL_FIELDS = frozenset(_PROPERTIES.values())
 _OFFER_FIELDS = frozenset({"price", "currency", "availability", "sku", "gtin", "mpn"})
 _LISTED = frozenset({"itemlistelement", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor",
                      "hasvariant", "itemreviewed", "model"})  # fmt: skip
-_OTHER_OFFERS = frozenset({"member", "used", "subscription", "instalment", "quantity_break"})
 _LOWEST: dict[str, Option] = {**MACHINE, "lowest": True}
 _MAX_OFFERS = 200
 
@@ -67,7 +71,7 @@ def _read_product(thing: Thing, offers: list[Thing], product: Described) -> None
         _read_properties(variant, product, frozenset({"images", "brand"} - product.mentions.keys()))
     for rating in thing.things("aggregaterating")[:1]:
         _read_rating(rating, product)
-    product.other_offers = list(_other_offers(offers, own, is_one_item=not variants))
+    product.other_offers = other_offers(thing, offers)
 
 
 def _read_properties(owner: Thing, product: Described, wanted: frozenset[str], offer: int | None = None) -> None:
@@ -84,31 +88,6 @@ def _read_rating(rating: Thing, product: Described) -> None:
         product.note("rating", found, {"best": int(best)} if best and best != 5 else None)
     for found in rating.stated("reviewcount") or rating.stated("ratingcount"):
         product.note("review_count", found)
-
-
-def _other_offers(offers: list[Thing], own: list[Thing], is_one_item: bool) -> Iterator[Offer]:
-    """Offers on conditions, those of other sellers than the first, and what delivery costs."""
-    sellers = [_seller(offer) for offer in own if "aggregateoffer" not in offer.types]
-    for offer in offers:
-        holders = price_holders(offer)
-        kind = None if offer in own else role_of(offer)
-        if is_one_item and not kind and sellers and _seller(offer) not in (None, sellers[0]):
-            kind = "seller"
-        found = [(kind, holder) for holder in holders if holder.stated("price")][:1]
-        found += [(role_of(each), each) for each in offer.things("pricespecification") if each not in holders]
-        for role, priced in found:
-            if role in _OTHER_OFFERS | {"seller"} and (price := machine_price(priced.text("price"))):
-                currency = priced.text("pricecurrency") or offer.text("pricecurrency") or None
-                sku = None if is_one_item else offer.text("sku") or None
-                yield Offer(str(role), price, currency, least_quantity(priced), _seller(offer), sku=sku)
-    for details in own[0].things("shippingdetails") if own else ():
-        for rate in details.things("shippingrate"):
-            if (cost := machine_price(rate.text("value"))) is not None:
-                yield Offer("shipping", currency=rate.text("currency") or None, shipping=cost)
-
-
-def _seller(offer: Thing) -> str | None:
-    return next((seller.text("name") for seller in offer.things("seller")), offer.text("seller")) or None
 
 
 def read_trails(document: Document, tree: Tree) -> list[Described]:
