@@ -9,8 +9,9 @@ from functools import lru_cache
 from math import isclose
 from typing import NamedTuple
 
+from stocktake.text.lexicon import entries, pattern_of
 from stocktake.text.quantities_locale import guess_locale, read_number
-from stocktake.text.quantities_units import BOOLEANS, Unit, find_unit, unaccented
+from stocktake.text.quantities_units import Unit, booleans, find_unit, unaccented
 
 __all__ = ["Quantity", "TypedValue", "find_quantities", "guess_locale", "parse_value", "same_quantity", "same_value"]
 
@@ -45,9 +46,8 @@ _QUANTITY = re.compile(
 )
 _UNIT_WORD = re.compile(r"[ -]?(?:''|’’|′′|[\"”%×]|° ?[CFСcf]\b|°|[^\W\d]+(?:[/·*][^\W\d]+)?(?:[23]\b|\(A\))?)\.?")
 _TIMES = re.compile(r" ?(?:\(?[LWHDBTP]\)?)? ?[x×*х] ?", re.IGNORECASE)
-_RANGE = re.compile(r" ?(?:[-–—~/…]|\.\.\.?|to|bis|à|a|до) ?")
-_ABOUT = re.compile(r"(?:approx(?:imately|\.)?|about|ca\.?|circa|env(?:iron|\.)|aprox\w*\.?|ongeveer|ok\.|около|"
-                    r"khoảng|约|約|~|≈|\+) ?", re.IGNORECASE)  # fmt: skip
+_RANGE = re.compile(rf" ?(?:[-–—~/…]|\.\.\.?|{'|'.join(entries('measure_range'))}) ?")
+_ABOUT = re.compile(rf"(?:{pattern_of(entries('approximately'))}|[~≈+]) ?", re.IGNORECASE)
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼½¾⅛⅜⅝⅞])")
 _WORDS = re.compile(r"[^\W\d_]+|\d+|[+<>≤≥]")
 
@@ -58,7 +58,7 @@ def parse_value(text: str, locale: str | None = None) -> TypedValue | None:
     if len(text) > _LONGEST_TYPED:
         return None
     text = normalised(text)
-    boolean = BOOLEANS.get(text.casefold().rstrip("."))
+    boolean = booleans().get(text.casefold().rstrip("."))
     if boolean is not None:
         return TypedValue(boolean=boolean)
     quantity = _whole_quantity(text, locale)
@@ -208,7 +208,7 @@ class _Meaning(NamedTuple):
 def _meaning(text: str, locale: str | None) -> _Meaning:
     text = normalised(text)
     squeezed = text.casefold().replace(" ", "")
-    boolean = BOOLEANS.get(text.casefold().rstrip("."))
+    boolean = booleans().get(text.casefold().rstrip("."))
     if boolean is not None:
         return _Meaning(squeezed, (repr(boolean),), [])
     if len(text) > _LONGEST_COMPARED:
