@@ -1,6 +1,7 @@
 """The topology of docker-compose.yaml as local processes: Postgres, Redis, S3, and workers that share no folder."""
 
 import shutil
+import time
 from contextlib import ExitStack, suppress
 
 import psutil
@@ -16,6 +17,7 @@ from tests.services.seaweed import BUCKET, seaweed
 pytestmark = [pytest.mark.services, pytest.mark.xdist_group("celery")]
 
 HOME = f"s3://{BUCKET}/home"
+LISTS = ("anvil", "broom", "crate", "drill")
 VIEWS = {
     "products": "* EXCLUDE (observed_at)",
     "specs": "*",
@@ -37,6 +39,10 @@ def start_worker(airflow, name, folder):
         "PYTHONPATH": f"{own / 'dags'}:{airflow.environment.get('PYTHONPATH', '')}",
         "STOCKTAKE_CACHE": str(own / "cache"),
         "TMPDIR": str(own),
+        # As in docker-compose.yaml, it has neither Airflow's database nor its keys.
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{own}/none.db",
+        "AIRFLOW__API__SECRET_KEY": "not the key",
+        "AIRFLOW__API_AUTH__JWT_SECRET": "not the key",
     }
     (own / "dags/worker_name.py").write_text(f"def name(): return {name!r}\n")
     arguments = ["celery", "worker", "--skip-serve-logs", "--concurrency", "1", "--celery-hostname", name]
@@ -64,7 +70,7 @@ def kill_one_in_mid_extraction(airflow, run, workers):
         psutil.wait_procs(workers.values(), timeout=0.3)
 
 
-def test_with_a_worker_killed_the_catalog_equals_that_of_one_machine(tmp_path, monkeypatch):
+def test_more_sites_than_slots_publish_and_a_killed_worker_changes_nothing(tmp_path, monkeypatch):
     with ExitStack() as stack:
         database, broker = stack.enter_context(postgres()), stack.enter_context(redis())
         for name, value in stack.enter_context(seaweed(tmp_path / "s3")).items():
@@ -75,19 +81,34 @@ def test_with_a_worker_killed_the_catalog_equals_that_of_one_machine(tmp_path, m
             (tmp_path / folder).mkdir()
         settings = {"retries": 1, "retry_seconds": 1, "shard_pages": 14}
         alone = Nights(shop, tmp_path / "sites", schedule=None, airflow=settings, quality={"repairs": 0})
+        for name in LISTS:
+            (tmp_path / f"sites/{name}.csv").write_text(f"name,price\nThe {name},1.00\n")
+            (tmp_path / f"sites/{name}.yaml").write_text(
+                f"name: {name}\nsource: {{price_list: {name}.csv}}\ncurrency: EUR\nschedule:\n"
+            )
         (tmp_path / "dags/sites.py").write_text(DAG_FILE.format(sites=str(tmp_path / "sites")))
         environment = {
             "STOCKTAKE_HOME": HOME,
             "AIRFLOW__CORE__EXECUTOR": "CeleryExecutor",
             "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database,
             "AIRFLOW__CELERY__BROKER_URL": broker,
-            "AIRFLOW__CELERY__RESULT_BACKEND": f"db+{database}",
+            "AIRFLOW__CELERY__RESULT_BACKEND": broker.removesuffix("0") + "1",
+            "AIRFLOW__CORE__PARALLELISM": "2",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "40",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT_CHECK_INTERVAL": "2",
             "AIRFLOW__CELERY__SYNC_PARALLELISM": "1",
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "25",
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT_DETECTION_INTERVAL": "2",
         }
         airflow = stack.enter_context(LocalAirflow(tmp_path / "airflow", tmp_path / "dags", environment=environment))
         workers = {name: start_worker(airflow, name, tmp_path) for name in ("first", "second")}
+        due = [airflow.trigger(f"stocktake_{name}") for name in LISTS]
+        while not all(map(airflow.outcome, due)):
+            handed_out = airflow.api("GET", "/dags/~/dagRuns/~/taskInstances?state=queued&state=running")
+            assert handed_out["total_entries"] <= len(workers)
+            time.sleep(1)
+        assert query(HOME, "SELECT site FROM products ORDER BY site") == [(name,) for name in sorted(LISTS)]
+
         run = airflow.trigger("stocktake_demo")
         kill_one_in_mid_extraction(airflow, run, workers)
         assert alone.next() == 0
@@ -97,5 +118,5 @@ def test_with_a_worker_killed_the_catalog_equals_that_of_one_machine(tmp_path, m
 
         alone.assert_right()
         for view, columns in VIEWS.items():
-            sql = f"SELECT {columns} FROM {view} ORDER BY ALL"
+            sql = f"SELECT {columns} FROM {view} WHERE site = 'demo' ORDER BY ALL"
             assert query(HOME, sql) == query(alone.home, sql) != []

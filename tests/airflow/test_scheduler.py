@@ -3,57 +3,24 @@
 import json
 import tarfile
 import threading
-from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from stocktake.browser.chromium import find_chromium
+from stocktake.catalog.runs import list_runs
 from stocktake.crawl.refresh.collect import collect
 from stocktake.demo.shop import DemoShop
 from stocktake.pipeline.job import today
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.sites.files import load_site
-from stocktake_airflow.local import USER, LocalAirflow
-from tests.airflow.deployment import DAG_FILE, finish
+from stocktake.storage import open_store
+from tests.airflow.deployment import MANUAL, finish, logged
 from tests.pipeline.shops import Nights, query
-from tests.services.databases import find_postgres, postgres
 
 pytestmark = pytest.mark.xdist_group("airflow")
-
-DOWNSTREAM = """\
-from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG
-from stocktake_airflow import catalog_asset
-
-with DAG("downstream", schedule=[catalog_asset("demo")]):
-    EmptyOperator(task_id="refresh_dashboard")
-"""
-MANUAL = {"schedule": None, "airflow": {"retries": 0, "shard_pages": 25}, "quality": {"repairs": 1}}
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("sites")
-
-
-@pytest.fixture(scope="module")
-def airflow(folder, tmp_path_factory):
-    dags = tmp_path_factory.mktemp("dags")
-    (dags / "sites.py").write_text(DAG_FILE.format(sites=str(folder)))
-    (dags / "downstream.py").write_text(DOWNSTREAM)
-    settings = {
-        "STOCKTAKE_HOME": str(folder / "home"),
-        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "10",
-    }
-    with ExitStack() as stack:
-        if find_postgres():  # On SQLite, a backfill can crash a busy scheduler.
-            settings["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = stack.enter_context(postgres())
-        yield stack.enter_context(LocalAirflow(tmp_path_factory.mktemp("airflow"), dags, environment=settings))
 
 
 def test_a_shop_is_learnt_repaired_and_kept_when_repair_is_impossible(airflow, folder):
@@ -61,7 +28,10 @@ def test_a_shop_is_learnt_repaired_and_kept_when_repair_is_impossible(airflow, f
         nights = Nights(shop, folder, **MANUAL)
         airflow.unpause("downstream")
         outcome, states = finish(airflow, first := airflow.trigger("stocktake_demo"))
-        assert (outcome, states["repair_1"]) == ("success", "skipped"), states
+        assert (outcome, states["induce"], states["repair_1"]) == ("success", "success", "skipped"), states
+        assert "Read 25 of the day's 40 pages" in logged(airflow, first, "extract", 0)[0]
+        told, other_lines = logged(airflow, first, "check")
+        assert "The verdict is passed" in told and "Skipping repair_round_1" in told and other_lines < 30
         assert sum(task["task_id"] == "extract" for task in airflow.tasks(first)) == 2
         assert airflow.api("GET", f"/pools/stocktake_host_127_0_0_1_{shop.port}")["slots"] == 1
         nights.assert_right()
@@ -70,7 +40,8 @@ def test_a_shop_is_learnt_repaired_and_kept_when_repair_is_impossible(airflow, f
         shop.design = "modern"
         shop.products[0].reprice("5.55")
         outcome, states = finish(airflow, second := airflow.trigger("stocktake_demo"))
-        assert (outcome, states["check_1"]) == ("success", "success"), states
+        assert (outcome, states["sample"], states["check_1"]) == ("success", "skipped", "success"), states
+        assert "Skipping induction: the site has rules" in logged(airflow, second, "fetch")[0]
         nights.assert_right()
 
         clearing = {"dry_run": False, "only_failed": False, "task_ids": ["extract_1", "publish"]}
@@ -87,34 +58,26 @@ def test_a_shop_is_learnt_repaired_and_kept_when_repair_is_impossible(airflow, f
         nights.assert_right()
 
 
-def test_the_view_is_behind_the_login(airflow, folder, tmp_path):
+def test_a_backfill_that_includes_today_fetches_today(airflow, folder):
     with DemoShop(products=12) as shop:
-        assert Nights(shop, folder, "viewed", **MANUAL).next() == 0
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=find_chromium()).new_page(
-            viewport={"width": 1400, "height": 900}
-        )
-        tab.set_default_timeout(90_000)
-        # Airflow's own UI asks other hosts for fonts and the like.
-        tab.route(lambda url: not url.startswith(airflow.url), lambda route: route.abort())
-        for path in ("", "sites/viewed/index.html", "sites/viewed/sample-1.png"):
-            assert tab.goto(f"{airflow.url}/stocktake/{path}").status == 401
+        nights = Nights(shop, folder, "new", **MANUAL | {"schedule": "0 0 * * *"})
+        airflow.wait_for(lambda: airflow.api("GET", "/dags/stocktake_new"), "the DAG", 120)
+        span = {"from_date": f"{today() - timedelta(days=1)}T00:00:00Z", "to_date": f"{today()}T00:00:00Z"}
+        airflow.api("POST", "/backfills", {"dag_id": "stocktake_new", **span})
+        airflow.unpause("stocktake_new")
+        runs = airflow.api("GET", "/dags/stocktake_new/dagRuns?order_by=logical_date")["dag_runs"]
+        past, _ = paths = [f"/dags/stocktake_new/dagRuns/{quote(run['dag_run_id'])}" for run in runs]
+        assert [finish(airflow, path)[0] for path in paths] == ["success", "success"]
+        nights.assert_right()
+    assert query(nights.home, "SELECT status FROM runs WHERE site = 'new' ORDER BY day") == [("skipped",), ("passed",)]
+    assert "Skipping, because new has no archive" in logged(airflow, past, "fetch")[0]
 
-        tab.goto(airflow.url)
-        tab.fill("input[name=username]", USER)
-        tab.fill("input[name=password]", airflow.password)
-        tab.keyboard.press("Enter")
-        tab.get_by_role("link", name="Stocktake").click()
-        view = tab.frame_locator("iframe")
-        view.get_by_role("link", name="viewed").wait_for()
-        tab.screenshot(path=tmp_path / "sites.png")
-        view.get_by_role("link", name="viewed").click()
-        picture = view.locator("img").first
-        airflow.wait_for(lambda: picture.evaluate("image => image.naturalWidth"), "the picture", 90)
-        tab.screenshot(path=tmp_path / "site.png")
-        view.get_by_role("link", name="Data Docs").click()
-        view.get_by_text("Validation Results").first.wait_for()
-        assert tab.request.get(f"{airflow.url}/stocktake/sites/viewed/site.yaml").status == 404
+
+def test_a_broken_site_file_is_a_failed_run(airflow, folder):
+    (folder / "typo.yaml").write_text("name: typo\nsorce: https://shop.example/\n")
+    airflow.unpause("stocktake_typo")  # Which starts the last night's run.
+    (run,) = airflow.wait_for(lambda: list_runs(open_store(folder / "home"), "typo"), "the run", 120)
+    assert run.status == "failed" and "did you mean source" in run.reason
 
 
 def test_a_backfill_across_a_redesign(airflow, folder):
