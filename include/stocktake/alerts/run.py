@@ -90,7 +90,8 @@ def last_problems(store: Store) -> list[str]:
 
 def _evaluate(store: Store, file: AlertsFile, state: State) -> Outcome:
     """Find the new events, and drop from the state those that have ended, so that they can fire anew."""
-    outcome, active = Outcome(), {}
+    outcome = Outcome()
+    active: dict[str, Event] = {}
     with open_catalog(store) as catalog:
         evaluation = Evaluation(catalog)
         for alert in file.alerts:

@@ -38,7 +38,16 @@ CONFLICTS = ("other_brand", "other_number", "made_for", "generation", "swapped_w
 
 _THINGS = vocabulary.ACCESSORIES | vocabulary.PARTS
 _NONE = dict.fromkeys(DIFFERENCES, False)
-_TELLING_ALONE = {"accessory", "edition", "suffix", "rival_codes", "rival_parts", "rival_lead", "generation", "made_for"}
+_TELLING_ALONE = {
+    "accessory",
+    "edition",
+    "suffix",
+    "rival_codes",
+    "rival_parts",
+    "rival_lead",
+    "generation",
+    "made_for",
+}
 
 
 def differences(one: Side, other: Side) -> dict[str, bool]:

@@ -78,7 +78,8 @@ def candidate_pairs(offers: Offers, changed: Iterable[int] | None = None) -> Ite
         changed = (number for shop in sorted(candidates.shops.values(), key=len)[:-1] for number in shop)
     colours = {plain_word(value) for value in map(str.casefold, offers.colours()) if value.isalpha()}
     reader = _Reader(candidates, colours - vocabulary.NO_COLOUR)
-    searching, seen = iter(changed), set()
+    searching = iter(changed)
+    seen: set[int] = set()
     while batch := list(islice(searching, _OFFERS_PER_BATCH)):
         found = {(min(a, b), max(a, b)): cosine for a in batch for b, cosine in candidates.of(a)}
         found = {(a, b): cosine for (a, b), cosine in found.items() if a << 32 | b not in seen}

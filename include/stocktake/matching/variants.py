@@ -75,13 +75,15 @@ def pair_variants(a: Narrowed, b: Narrowed, a_whole: Offer, b_whole: Offer) -> l
     return pairs
 
 
+def _all_values(offer: Offer) -> list[tuple[str | None, tuple[str, ...]]]:
+    if not offer.variants:
+        return [(None, ())]
+    return [(variant.id, _values(variant, _varying(offer.variants))) for variant in offer.variants]
+
+
 def other_packs(a: Narrowed, b: Narrowed) -> list[VariantPair]:
     """The variants that differ in nothing but how much they hold."""
-    ours, theirs = (
-        [(variant.id, _values(variant, _varying(side.offer.variants))) for variant in side.offer.variants]
-        or [(None, ())]
-        for side in (a, b)
-    )
+    ours, theirs = (_all_values(side.offer) for side in (a, b))
     by_rest: dict[Tokens, list[tuple[str | None, Tokens]]] = {}
     for key, values in theirs:
         by_rest.setdefault(_without_amounts(values), []).append((key, values))

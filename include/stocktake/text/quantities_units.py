@@ -163,4 +163,4 @@ def find_unit(spelling: str, locale: str | None = None) -> Unit | None:
 
 def spellings(*bases: str) -> list[str]:
     """How the units of these families are spelt, in lower case and without spaces."""
-    return sorted(spelling for spelling, unit in _UNITS.items() if unit.base in bases)
+    return sorted(spelling for spelling, unit in _units().items() if unit.base in bases)

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -86,7 +86,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def open_text(path: Path) -> Iterator[IO[str]]:
     """As `open_bytes`, decoded from whichever encoding the file is in. Line ends are left as they are."""
     with open_bytes(path) as file:
-        encoding = html_encoding(None, b"".join(islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES)))
+        telling = (line for line in file if not line.isascii())
+        encoding = html_encoding(None, b"".join(islice(telling, _SAMPLE_LINES)))
         file.seek(0)
         try:
             text = io.TextIOWrapper(file, encoding, newline="")

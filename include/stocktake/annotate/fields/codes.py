@@ -44,7 +44,8 @@ def _weigh(evidence: Evidence, name: str) -> Finding | None:
     if not (shown or stated):
         return None
     value = (agreed or stated or shown)[0].value
-    places = [claim.place for claim in [*shown[:2], *stated] if claim.value == value]
+    places = [code.place for code in shown[:2] if code.value == value]
+    places += [claim.place for claim in stated if claim.value == value]
     return Finding(value, "markup" if stated else "classifier", 0.98 if agreed else 0.75, places)
 
 

@@ -54,7 +54,7 @@ def rank_segments(pages: Sequence[SpecPage], slots: Slots) -> list[Segment]:
 
 
 def _segments_of(page: SpecPage, slots: Slots) -> list[tuple[str, Cell]]:
-    """Segments by computed display. An identifier is a lazy path, with ids and classes, and positions only if needed."""
+    """Segments by computed display. An identifier is a lazy path, with ids, classes and only the positions needed."""
     rendering = page.document.rendering
     assert rendering
     segments = []
@@ -84,7 +84,7 @@ def entropy(words: Counter[str]) -> float:
 
 
 def variability(bags: Sequence[Counter[str]]) -> float:
-    """The mean difference between a segment's entropy on one page and on all the others together; 0 if it is constant."""
+    """The mean difference between a segment's entropy on one page and on all others together; 0 if constant."""
     if len(bags) < 2 or all(bag == bags[0] for bag in bags):
         return 0.0
     everything: Counter[str] = Counter()

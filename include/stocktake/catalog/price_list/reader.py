@@ -154,7 +154,8 @@ class PriceList:
     def _record(self, listing: Listing, variants: list[Variant]) -> Record:
         cells, own = listing.row.cells, self._offer(listing.row)
         cheapest = min((each for each in variants if each.price is not None), key=lambda v: v.price or 0, default=own)
-        stock = [each.availability for each in variants if each.availability] or [own.availability]
+        stock: list[str | None] = [each.availability for each in variants if each.availability]
+        stock = stock or [own.availability]
         return Record(
             self.path.name,
             cells.get("url"),

@@ -164,12 +164,14 @@ def _set_scopes(amounts: list[_Token]) -> None:
 
 def _label(tokens: list[_Token], place: int, step: int) -> Label:
     """The words before the amount at this place if `step` is -1, or those after it."""
-    amount, beside, at = tokens[place], [], place + step
+    amount, at = tokens[place], place + step
+    beside: list[_Token] = []
     while 0 <= at < len(tokens) and not tokens[at].amount and len(beside) < 2 * _LEVELS:
         beside.append(tokens[at])
         at += step
     rival = tokens[at] if 0 <= at < len(tokens) and tokens[at].amount else None
-    own, shared, next_line = [], [], []
+    own, shared = [], []
+    next_line: list[_Token] = []
     for token in beside:
         is_rivals = rival is not None and rival.owns(token) and not amount.owns(token)
         if is_rivals or (_heading_of(token) is not None and _heading_of(token) is not _heading_of(amount)):

@@ -71,8 +71,9 @@ class Reading:
         """Of one of OFFER_FIELDS."""
         if field == "offers":
             return [offer for _, offer in self.offers()] or None
-        shown = self.source_of(field)
-        return shown and (_unit_price(shown) if field == "unit_price" else shown.amount.value)
+        if (shown := self.source_of(field)) is None:
+            return None
+        return _unit_price(shown) if field == "unit_price" else shown.amount.value
 
     def offers(self) -> list[tuple[ShownAmount, Offer]]:
         found: dict[tuple[str, Decimal], tuple[ShownAmount, Offer]] = {}

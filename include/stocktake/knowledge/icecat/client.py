@@ -42,7 +42,7 @@ class NotAvailable(IcecatError):
 
 
 class _SameHostRedirects(request.HTTPRedirectHandler):
-    def redirect_request(self, asked: request.Request, *reply: Any) -> request.Request | None:  # type: ignore[override]
+    def redirect_request(self, asked: request.Request, *reply: Any) -> request.Request | None:
         """Refuses another host, to which urllib would take the credentials along."""
         target = urlsplit(reply[-1])
         if target[:2] != urlsplit(asked.full_url)[:2]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -32,7 +32,7 @@ class Value:
     value: Any
     standing: str  # confirmed, unconfirmed or held
     origin: str | None
-    rules: list[str] = field(default_factory=list)
+    rules: Sequence[str] = ()
     doubts: Sequence[Row] = ()
     statements: Sequence[tuple[str, Any]] = ()  # What each witness says.
 
