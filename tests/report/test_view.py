@@ -1,4 +1,4 @@
-"""The view over HTTP, on made-up records. tests/airflow/test_view.py has it in a browser."""
+"""The view over HTTP, on made-up records. tests/airflow/test_pricing_team.py has it in a browser."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from stocktake.alerts.run import run_alerts
+from stocktake.catalog.database import rebuild
 from stocktake.catalog.decisions import read_decisions
 from stocktake.catalog.runs import Run, save_run
 from stocktake.record import Offer, Variant
@@ -84,6 +85,21 @@ def test_a_product_has_its_price_history_beside_its_rivals(client):
         "secret, 2026-03-01: 31.00",
         "secret, 2026-03-02: 25.00",
     ]
+
+
+def test_a_rivals_other_pack_or_variant_is_not_set_against_ours(tmp_path):
+    store = open_store(tmp_path)
+    for site, prices, pack in (("own", {"S": 10, "L": 20}, ""), ("rival", {"L": 18}, ", pack of 6")):
+        kettle = product("kettle", str(min(prices.values())), **KETTLE)
+        kettle.record.variants = [Variant({"Size": size}, price=Decimal(price)) for size, price in prices.items()]
+        publish(store, 1, [kettle, product("bulb", "5", name=f"Lumo LB-200X bulb{pack}", gtin="4006381333931")], site)
+    rebuild(store)
+    client = TestClient(loopback_app(store), "http://127.0.0.1")
+    (row,) = page(client, "/product?site=own&id=kettle").xpath("//*[@id='rival-variants']//tbody/tr")
+    assert [cell.text_content() for cell in row][:4] == ["Size: L", "20.00", "rival", "18.00"]
+    bulb = page(client, "/product?site=own&id=bulb")
+    assert bulb.xpath("//*[@id='rivals']//td[@data-label='Pack of']/text()") == ["6"]
+    assert bulb.xpath("//g/@data-name") == ["own"]
 
 
 def test_a_shops_words_stay_words(client):

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
-from stocktake.catalog.engine import identifier
+from stocktake.catalog.engine import identifier, literal
 from stocktake.catalog.price_list import RULES_VERSION as PRICE_LIST
 from stocktake.report.view.catalog import Catalog, Row
+from stocktake.text.availability import UNAVAILABLE
 
 PAGE_ROWS = 50
 
 _NEWEST_DAYS = "(SELECT site, max(day) AS day FROM published_days GROUP BY site)"
+_UNAVAILABLE = ", ".join(map(literal, sorted(UNAVAILABLE)))
 _NAMES = "(SELECT site, product_id, name FROM products)"
 
 
@@ -59,9 +61,10 @@ LISTINGS = {
     ),
     "undercuts": Listing(
         "Undercuts",
-        """SELECT site, product_id, variant_id AS variant, name, price, other_site, other_product_id, other_price,
+        f"""SELECT site, product_id, variant_id AS variant, name, price, other_site, other_product_id, other_price,
                currency, round(100 * (1 - other_price / price), 1) AS percent_below
-           FROM variant_comparison WHERE other_price < price AND other_availability IS DISTINCT FROM 'OutOfStock'""",
+           FROM variant_comparison
+           WHERE other_price < price AND coalesce(other_availability, '') NOT IN ({_UNAVAILABLE})""",
         ("name", "variant", "site", "price", "other_site", "other_price", "currency", "percent_below"),
         "percent_below DESC, variant, other_site",
         "No shop sells a matched product for less than another.",

@@ -24,6 +24,8 @@ _MOST_ROWS = 500
 _MOST_AMOUNTS = 5
 _RIVALS_DRAWN = 5
 _OWN = "site = $1 AND product_id = $2"
+_RIVAL = f"""SELECT name AS other_name, price, currency, availability, if(seen, stale_fields, ['all']) AS held
+             FROM products WHERE {_OWN}"""
 
 
 @dataclass
@@ -111,9 +113,10 @@ class Product:
         """The matches, and then the likely ones. A decision shows at once, ahead of the database's next build."""
         columns = "other_site, other_product_id, score, evidence"
         found = self._rows(f"""
-            SELECT {columns}, 'matched' AS standing FROM matches WHERE {_OWN}
-            UNION ALL SELECT {columns}, 'likely' FROM match_review WHERE {_OWN}
-            UNION ALL SELECT site, product_id, score, evidence, 'likely' FROM match_review
+            SELECT {columns}, 'matched' AS standing,
+                nullif(coalesce(other_pack_size, 1), coalesce(pack_size, 1)) AS pack_of FROM matches WHERE {_OWN}
+            UNION ALL SELECT {columns}, 'likely', NULL FROM match_review WHERE {_OWN}
+            UNION ALL SELECT site, product_id, score, evidence, 'likely', NULL FROM match_review
                 WHERE other_site = $1 AND other_product_id = $2
             ORDER BY standing DESC, score DESC, other_site LIMIT 50""")
         own, decisions = (self.site, self.product_id), read_decisions(self.catalog.store)
@@ -121,20 +124,26 @@ class Product:
         decided = [other for pair in decisions if own in pair for other in pair if other != own]
         rivals = []
         for other in dict.fromkeys([*matches, *decided]):
-            offer = self.catalog.rows(
-                f"SELECT name AS other_name, price, currency, availability FROM products WHERE {_OWN}", *other
-            )
+            offer = self.catalog.rows(_RIVAL, *other)
             if offer and other[0] in self.catalog.sites:
-                rival = {"other_site": other[0], "other_product_id": other[1], "score": None, "evidence": None}
+                rival = {"other_site": other[0], "other_product_id": other[1]}
+                rival |= dict.fromkeys(("score", "evidence", "pack_of"))
                 rival |= {**matches.get(other, {}), **offer[0]}
                 rivals.append(rival | {"standing": decisions.get(pair_of(own, other)) or rival["standing"]})
         return rivals
 
+    def rival_variants(self) -> Sequence[Row]:
+        """Each variant beside the same one elsewhere, since two products' lowest prices may be of different ones."""
+        has_variants = f"coalesce(variant_id, other_variant_id) IS NOT NULL AND {self.catalog.readable('other_site')}"
+        return self._rows(f"""
+            SELECT * REPLACE (coalesce(options, other_options) AS options) FROM variant_comparison
+            WHERE {_OWN} AND {has_variants} ORDER BY variant_id, other_price, other_site LIMIT {_MOST_ROWS}""")
+
     def chart(self) -> Chart | None:
-        """Return the price history, beside that of the rivals whose price is in the same currency."""
+        """Return the price history, beside that of the rivals who sell the same pack in the same currency."""
         series = {self.site: self._prices(self.site, self.product_id)}
         for rival in [rival for rival in self.rivals if rival["standing"] in {"matched", "confirmed"}][:_RIVALS_DRAWN]:
-            if self.row and rival["currency"] == self.row.get("currency"):
+            if self.row and rival["currency"] == self.row.get("currency") and not rival["pack_of"]:
                 series.setdefault(rival["other_site"], self._prices(rival["other_site"], rival["other_product_id"]))
         return chart_of(series)
 
