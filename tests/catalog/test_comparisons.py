@@ -60,6 +60,22 @@ def test_a_title_that_names_no_variant_is_compared_only_with_a_single_price(stor
     assert rows(store, f"SELECT {', '.join(counts)}") == [(2, compared, 0)]
 
 
+@pytest.mark.parametrize(
+    ("theirs", "variants", "products"),
+    [
+        ({"S": 12, "L": 12}, 4, 2),
+        ({"S": 12, "L": 27}, 0, 0),
+        ({"L": 27, "XL": 30}, 0, 0),
+        ({"S": None, "L": None}, 0, 2),
+    ],
+)
+def test_a_variant_takes_its_products_price_only_where_options_cost_nothing(store, theirs, variants, products):
+    publish(store, 1, [varied("x", "Acme Z500 Helmet", ["Size"], {"S": None, "L": None})], "a")
+    publish(store, 1, [varied("y", "Acme Z500 Helmet", ["Size"], theirs)], "b")
+    counts = [f"(SELECT count(*) FROM {view})" for view in ("matches", "variant_comparison", "price_comparison")]
+    assert rows(store, f"SELECT {', '.join(counts)}") == [(2, variants, products)]
+
+
 def test_a_variants_gtin_finds_it_under_any_name(store):
     ours = varied("x", "Helmet", ["Size"], {"S": 10, "L": 20})
     ours.record.variants[1].gtin = GTIN

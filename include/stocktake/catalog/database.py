@@ -145,12 +145,12 @@ def _build(connection: Connection, store: Store, sources: _Sources, held: dict[s
     if sites_changed:
         update_facets(connection)
     decisions_changed = held["decisions"] != wanted["decisions"]
-    if len(sources.days) > 1 and (sites_changed or decisions_changed):
-        from stocktake.catalog.matching import update_matches
+    if len(sources.days) > 1 and (sites_changed or decisions_changed or held.get("rates") != wanted["rates"]):
+        from stocktake.catalog.matching import store_comparisons, update_matches
 
         update_matches(connection, sources.decisions, decisions_changed=decisions_changed)
-    if sites_changed or held.get("rates") != wanted["rates"]:
         update_conversions(connection, stored_rates(store))
+        store_comparisons(connection)
     tables.update_runs(connection, store, sources.runs)
     if held.get("alerts") != wanted["alerts"]:
         load_fired(connection, store, sources.alerts)

@@ -34,6 +34,13 @@ def update_matches(connection: Connection, decisions: dict[Pair, Verdict], *, de
     _store(connection, list(assign([*links, *_confirmed(offers, decisions)], offers.sizes())))
 
 
+def store_comparisons(connection: Connection) -> None:
+    """Set the matches beside today's names, prices and rates."""
+    connection.execute("""
+        DELETE FROM internal.compared; INSERT INTO internal.compared FROM internal.comparing;
+        DELETE FROM match_review; INSERT INTO match_review FROM internal.reviewing""")
+
+
 def _update_links(connection: Connection, offers: CatalogOffers) -> None:
     sizes = sorted(offers.sizes().values())
     changed: list[int] | None = offers.numbers("changed")
@@ -79,8 +86,9 @@ def _comparable(match: Match) -> Iterator[dict[str, Any]]:
     if match.verdict == "other pack":
         kinds = {"pack": link.packs}
     elif match.verdict == "same" and (link.one.pack_size or 1) == (link.other.pack_size or 1):
-        is_vague = not link.variants and link.one.has_variants != link.other.has_variants
-        kinds = {"variant": link.variants, "pack": link.packs, "product": [(None, None)] * is_vague}
+        names_variants = link.variants and (link.one.named or link.other.named)
+        as_wholes = (link.one.has_variants or link.other.has_variants) and not names_variants
+        kinds = {"variant": link.variants, "pack": link.packs, "product": [(None, None)] * as_wholes}
     elif match.verdict == "same" and link.method == "user":  # One product, in the pack sizes that its titles state.
         kinds = {"pack": link.variants}
     for kind, pairs in kinds.items():
