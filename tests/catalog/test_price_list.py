@@ -164,6 +164,13 @@ def test_any_column_can_be_mapped(tmp_path):
             read(tmp_path, text, columns=wrong)
 
 
+def test_a_cost_is_private_in_a_compound_and_as_an_attribute(tmp_path):
+    records, _ = read(tmp_path, "Name,Preis,Nettoeinkaufspreis,平均成本,Costume\nCape,€9,4,4,Bat\n")
+    assert [spec.name for spec in records["Cape"].specs] == ["Costume"]
+    records, _ = read(tmp_path, WOOCOMMERCE.replace("Fabric,Cotton", "Margin,40%"), currency="EUR")
+    assert [spec.name for spec in records["1"].specs] == ["Weight"]
+
+
 def test_costs_and_margins_can_be_queried_and_are_in_no_export(store, capsys, tmp_path):
     (tmp_path / "erp.csv").write_text(
         "Item No.;Item Description;Retail Price (EUR);UnitCost (GBP);Gross margin %;Costume;Qty on hand\n"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-_NAMES = {
-    "color": "color|colour|farbe|couleur|colore|cor|kleur|färg|farve|farge|väri|kolor|barva|renk|цвет|颜色|カラー|色",
-    "size": "size|größe|groesse|taille|taglia|talla|tamaño|tamanho|maat|storlek|størrelse|koko|rozmiar|velikost|beden|"
-    "размер|尺码|サイズ",
-    "material": "material|matière|materiale|materiaal|materiał|материал",
-    "pattern": "pattern|muster|motif",
+from stocktake.text import lexicon
+
+_CONCEPTS = {
+    "color": "feature_colour",
+    "size": "feature_size",
+    "material": "feature_material",
+    "pattern": "feature_pattern",
 }
-_STANDARD = {name.casefold(): standard for standard, names in _NAMES.items() for name in names.split("|")}
+_STANDARD = {name.casefold(): standard for standard, concept in _CONCEPTS.items() for name in lexicon.entries(concept)}
 
 
 def standard_options(options: dict[str, str | None]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from typing import Any
 from stocktake.errors import InputError
 from stocktake.text import lexicon
 from stocktake.text.prices import find_sign
+from stocktake.text.private_columns import is_private
 from stocktake.text.spreadsheets import column_key
 
 # Each is held by one column at most.
@@ -66,7 +67,7 @@ def read_layout(headings: Sequence[str], mapped: Mapping[str, str], where: objec
     _fill_gaps(roles)
     for heading in headings:
         feature = re.fullmatch(platform.get("specification", "(.+)"), heading)
-        rest = "private" if _is_private(heading) else "specification" if feature else "ignore"
+        rest = "private" if is_private(heading) else "specification" if feature else "ignore"
         layout.roles[heading] = roles.get(heading, rest)
         if layout.roles[heading] == "specification":
             layout.features[heading] = (feature[1], "".join(feature.groups()[1:])) if feature else (heading, "")
@@ -120,13 +121,6 @@ def _check(layout: Layout, where: object) -> None:
         raise InputError("options need a column that the variants of a product share; map one to group")
 
 
-def _is_private(heading: str) -> bool:
-    """Whether some run of the heading's words speaks of a cost or a margin."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
-    runs = ("".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1))
-    return not _private_keys().isdisjoint(runs)
-
-
 @cache
 def _key(heading: str) -> str:
     """A heading without its currency, and with `#` for any number. `Price in EUR` is a price."""
@@ -135,11 +129,6 @@ def _key(heading: str) -> str:
         first, _, last = bare.rpartition(" ")
         heading = first if last.casefold() in lexicon.entries("column_before_currency") else bare or heading
     return re.sub(r"(?<=\D)\d+", "#", column_key(re.sub(r"(?<=\w) ?#(?= \w)|(?<= )#$", "1", heading)))
-
-
-@cache
-def _private_keys() -> frozenset[str]:
-    return frozenset(map(column_key, lexicon.entries("column_private", "column_cost")))
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from stocktake.catalog.price_list.cells import CellReader, Row, plain_text
 from stocktake.catalog.price_list.columns import Layout
 from stocktake.text.dates import parse_day
+from stocktake.text.private_columns import is_private
 from stocktake.text.quantities import parse_value
 
 _NOT_ON_SALE = "is a draft, or archived or private, and was left out"
@@ -123,7 +124,9 @@ def _woocommerce(rows: list[Row], reader: CellReader, day: date) -> Iterator[Lis
     for row in products:
         variants = variations.get(row.line, [])
         varied = {name for variant in variants for name in variant.options}
-        row.specs |= {name: value for name, value in _numbered_options(row.cells).items() if name not in varied}
+        for name, value in _numbered_options(row.cells).items():
+            if name not in varied:
+                (row.private if is_private(name) else row.specs)[name] = value
         yield Listing(row, variants, _listed(row.cells.get("image", "")))
 
 
