@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from airflow.sdk import BaseNotifier
 from airflow.sdk.exceptions import AirflowFailException
+from airflow.serialization.serialized_objects import DagSerialization
 
 from stocktake.catalog.runs import list_runs
 from stocktake.errors import InputError
@@ -85,6 +86,12 @@ def test_a_price_list_is_loaded_nightly_and_alerts_follow_publishing(tmp_path):
     assert dags["stocktake_own"].task_ids == ["load", "alerts", "conclude"]
     assert dags["stocktake_own"].get_task("load").outlets == [catalog_asset("own")]
     assert dags["stocktake_good"].get_task("alerts").upstream_task_ids == {"publish"}
+
+
+def test_a_dag_is_stored_with_no_address_in_memory(tmp_path):
+    """Else each parse makes a new version of it."""
+    stored = str(DagSerialization.to_dict(dags_of(tmp_path, a=GOOD)["stocktake_good"]))
+    assert "extract_1" in stored and " at 0x" not in stored
 
 
 def test_parsing_dags_loads_no_heavy_library():

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import json
 import os
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -15,9 +15,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from stocktake.browser.chromium import launch_options
 from stocktake.catalog.decisions import read_decisions
-from stocktake.catalog.runs import list_runs
+from stocktake.catalog.runs import Run, list_runs, save_run
 from stocktake.demo.shop import DemoShop
 from stocktake.pipeline.job import today
+from stocktake.pipeline.sites import remember_site
+from stocktake.sites.model import Site
 from stocktake_airflow.local import USER
 from tests.airflow.deployment import MANUAL, finish
 from tests.pipeline.shops import Nights, query
@@ -143,6 +145,9 @@ def test_from_last_night_to_a_product_its_picture_and_a_download(airflow, team, 
     for path in ("", "products", "undercuts", "sites/rival/index.html", f"product?site=rival&id={team.cut.id}"):
         tab.goto(f"{airflow.url}/stocktake/{path}", wait_until="domcontentloaded")
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390, path
+    light = tab.evaluate(background := "getComputedStyle(document.body).backgroundColor")
+    tab.emulate_media(color_scheme="dark")
+    assert tab.evaluate(background) != light
 
 
 def test_from_a_site_to_its_checks_and_its_run_in_airflow(airflow, team, log_in):
@@ -200,3 +205,25 @@ def test_an_editor_accepts_a_real_change(airflow, team, log_in):
     team.nights.assert_right()
     tab.goto(f"{airflow.url}/stocktake/sites/rival/index.html", wait_until="domcontentloaded")
     expect(tab.locator("#runs tbody tr").first).to_contain_text("Accepted as the new normal")
+
+
+def test_a_broken_file_a_stopped_site_and_a_cleared_run_show_as_they_are(airflow, team, log_in, folder):
+    store, now, hour = team.nights.store, datetime.now(UTC), timedelta(hours=1)
+    for site, status, run_id, started, ended in (
+        ("typo", "passed", "before", now - 30 * hour, now - 29 * hour),
+        ("stopped", "passed", "last", now - 80 * hour, now - 79 * hour),
+        ("cleared", "failed", "second", now - 2 * hour, now - 2 * hour),
+        ("cleared", "passed", "first", now - 3 * hour, now - hour),
+    ):
+        day = today() if site == "cleared" else started.date()
+        save_run(store, Run(site, day, status, run_id=run_id, started_at=started, finished_at=ended))
+    remember_site(store, Site(name="stopped", source={"homepage": team.shop.url}, schedule="@daily"))
+    (folder / "typo.yaml").write_text(f"name: typo\nsorce: {team.shop.url}\n")
+    airflow.unpause("stocktake_typo")  # Which starts the last night's run.
+    airflow.wait_for(lambda: list_runs(store, "typo")[1:], "the run", 120)
+    _, view = log_in(USER)
+    for site, status in {"typo": "failed", "stopped": "overdue", "cleared": "passed"}.items():
+        expect(view.locator("#sites tr", has=view.get_by_role("link", name=site)).locator(".status")).to_have_text(
+            status
+        )
+    expect(view.locator(".warning", has_text="typo")).to_contain_text("its site file is broken")

@@ -10,13 +10,11 @@ from urllib.parse import quote, unquote
 
 import pytest
 
-from stocktake.catalog.runs import list_runs
 from stocktake.crawl.refresh.collect import collect
 from stocktake.demo.shop import DemoShop
 from stocktake.pipeline.job import today
 from stocktake.pipeline.rulebook import Rulebook
 from stocktake.sites.files import load_site
-from stocktake.storage import open_store
 from tests.airflow.deployment import MANUAL, finish, logged
 from tests.pipeline.shops import Nights, query
 
@@ -71,13 +69,6 @@ def test_a_backfill_that_includes_today_fetches_today(airflow, folder):
         nights.assert_right()
     assert query(nights.home, "SELECT status FROM runs WHERE site = 'new' ORDER BY day") == [("skipped",), ("passed",)]
     assert "Skipping, because new has no archive" in logged(airflow, past, "fetch")[0]
-
-
-def test_a_broken_site_file_is_a_failed_run(airflow, folder):
-    (folder / "typo.yaml").write_text("name: typo\nsorce: https://shop.example/\n")
-    airflow.unpause("stocktake_typo")  # Which starts the last night's run.
-    (run,) = airflow.wait_for(lambda: list_runs(open_store(folder / "home"), "typo"), "the run", 120)
-    assert run.status == "failed" and "did you mean source" in run.reason
 
 
 def test_a_backfill_across_a_redesign(airflow, folder):

@@ -7,7 +7,7 @@ log. Its code is imported when it runs, so that parsing DAGs stays quick.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -20,7 +20,8 @@ from stocktake.sites.model import Site
 class Step:
     name: str  # Its task id in Airflow.
     description: str
-    run: Callable[[Job], str]
+    # Airflow stores a mapped task's repr, and would take a function's address for a new version of the DAG.
+    run: Callable[[Job], str] = field(repr=False)
     # fetching: may load the shop. sharded: Airflow maps it over shards. following: its failure is not the run's.
     kind: Literal["plain", "fetching", "sharded", "publishing", "following"] = "plain"
     attempt: int = 0
