@@ -4,7 +4,8 @@
 
 FOLDER holds NAME.tar.xz and NAME.gold.jsonl for each shop. A trial removes each listing page and each sitemap file with
 one probability, drawn between 0 and 0.8. The true share is that of the labelled products which links or the sitemap
-lead to in the whole mirror. A trial is honest if the estimate is within 0.05 of it, or if there is none.
+lead to in the whole mirror. A trial is honest if the estimate is within 0.05 of it, or if there is none. It falls
+behind if it finds less than 97% of what a breadth-first crawl of the damaged shop reaches.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.mirrors import HOME, Mirror
 
-COLUMNS = ("trials", "lost over 5%", "estimated", "known incomplete", "cannot tell", "dishonest")
+COLUMNS = ("trials", "lost over 5%", "estimated", "known incomplete", "cannot tell", "dishonest", "behind")
 
 
 def removable(mirror):
@@ -75,6 +76,10 @@ def main():
             mirror, counts = Mirror(archive, options.work or scratch), Counter()
             for share, discovery in trials(mirror, options.trials):
                 counts.update(tally(share, discovery))
+                reached = mirror.breadth_first()
+                if (of_those := len(mirror.found(discovery) & reached)) < 0.97 * len(reached):
+                    counts["behind"] += 1
+                    print(f"  {of_those} found of the {len(reached)} that links reach, in {discovery.fetches} fetches")
                 if not is_honest(share, discovery):
                     print(f"  {share:.3f} found, {discovery.estimated_share} estimated: {discovery.evidence}")
             mirror.reader.save()

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import pickle
+import re
 import tarfile
+from html import unescape
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from stocktake.crawl.discovery.discover import discover
 from stocktake.crawl.discovery.page_summary import PageReader
@@ -15,6 +17,7 @@ from stocktake.crawl.http.scope import Scope, parse_url
 from stocktake.sites.model import Crawl, Source
 
 HOME = "http://shop.example/"
+LINK = re.compile(r"""<a\s[^>]*?href=["']([^"'#]+)|<loc>([^<]+)""")
 
 
 class CachedReader(PageReader):
@@ -48,7 +51,7 @@ class Mirror:
         self.requests, self.answered = [], []  # The URLs of the last crawl, before and after redirects.
         self._files = {f"/{path.relative_to(self.folder)}" for path in self.folder.rglob("*") if path.is_file()}
         self._scope, self._robots = Scope(HOME, Crawl()), Robots(self._reply(HOME + "robots.txt"))
-        self._allowed = {}
+        self._allowed, self._links = {}, {}
         gold = list(map(json.loads, archive.with_name(f"{self.name}.gold.jsonl").read_text().splitlines()))
         self.products = {
             self.file_at(url): row["path"] for row in gold for url in (row["path"], *row.get("aliases", []))
@@ -63,6 +66,24 @@ class Mirror:
     def found(self, discovery):
         """The labelled products among those that it gave."""
         return {self.products.get(self.file_at(product.url)) for product in discovery.products} - {None}
+
+    def breadth_first(self):
+        """The labelled products that a crawl of every link and sitemap entry reaches."""
+        waiting, met = [HOME, HOME + "sitemap.xml", *self._robots.sitemaps], set()
+        for url in waiting:
+            name = self.file_at(url)
+            if name and name not in met and name not in self.removed:
+                met.add(name)
+                waiting += self._links_in(name)
+        return {self.products[name] for name in met & self.products.keys()}
+
+    def _links_in(self, name):
+        if name not in self._links:
+            text = (self.folder / name[1:]).read_text(errors="replace")
+            links = {unescape(link or entry).strip() for link, entry in LINK.findall(text)}
+            urls = (urljoin(HOME + name[1:], link) for link in links if "[" not in link)
+            self._links[name] = [url for url in urls if url.startswith(HOME) and self.allows(url)]
+        return self._links[name]
 
     def file_at(self, url):
         parts = urlsplit(url)

@@ -48,4 +48,4 @@ def _terms(store: Store, keys: Sequence[str]) -> Iterator[tuple[str, Terms]]:
 
 def _terms_in(row: dict) -> Terms:
     variants = tuple((each["price"], is_buyable(each["availability"])) for each in row["variants"] or ())
-    return Terms(row["price"], row["regular_price"], row["currency"], is_buyable(row["availability"]), variants)
+    return Terms(row["price"], row["regular_price"], row["currency"], row["availability"], variants)

@@ -128,7 +128,8 @@ class SkinnedShop(Shop):
         links = [link(self.page_link, n) for n in range(max(1, number - 1), min(last, number + 1) + 1) if n != number]
         pager = " ".join([*links, link(self.next_link, number + 1) if number < last else ""])
         cards = self._cards(members[(number - 1) * self.per_page : number * self.per_page])
-        content = self.heading.format(title=title) + tiles + self.toolbar.format(here=self._here) + cards
+        count = f"<p>{len(members)} products</p>" * bool(members)
+        content = self.heading.format(title=title) + tiles + count + self.toolbar.format(here=self._here) + cards
         return self._page(title, content + self.pager_frame.format(links=pager))
 
 

@@ -15,6 +15,15 @@ class GappyShop(Shop):
     counts: bool = False
     related: bool = False
     last_page: int = 99  # The pager stops here.
+    bestsellers: int = 0  # Products that every product's page suggests.
+    forbidden: str = "\0"  # robots.txt disallows URLs with this text.
+
+    def allows(self, url):
+        return super().allows(url) and self.forbidden not in url
+
+    def _product_page(self, item, url):
+        fixed = f"<aside>{self._grid(self.items[: self.bestsellers])}</aside>" * bool(self.bestsellers)
+        return super()._product_page(item, url).replace("</main>", "</main>" + fixed)
 
     def _html(self, url):
         html = None if any(text in url for text in self.gone) else super()._html(url)
@@ -39,6 +48,8 @@ CASES = {
     "links between products": ({"related": True}, True, 36, "that other products link to"),
     "nothing to check by": ({}, None, 36, "no count, sitemap, feed or link"),
     "a pager that stops unnoticed": ({"last_page": 1}, None, 12, "no count, sitemap, feed or link"),
+    "the same beside bestsellers": ({"last_page": 2, "bestsellers": 5}, None, 24, "no count, sitemap, feed or link"),
+    "a pager that robots.txt forbids": ({"forbidden": "page="}, None, 12, "may not be fetched"),
     "a pager that stops short of the count": ({"last_page": 2, "counts": True}, None, 24, "counts 12 products"),
     "a count beyond all that was found": ({"categories": 1, "gone": ["page="], "counts": True}, False, 4, "counts 36"),
     "a dead page of a listing": ({"gone": ["kitchen-kettlea?page=2"]}, None, 32, "lead nowhere"),
@@ -65,6 +76,27 @@ def test_complete_needs_evidence(case):
 def test_only_a_failure_that_may_hide_products_counts(failing, complete):
     shop = GappyShop(size=36, categories=3, counts=True, failing=lambda url: failing in url)
     assert shop.discover().complete is complete
+
+
+@dataclass
+class CappedShop(GappyShop):
+    """Its feed answers for the first 50 products only, and its listings show no others."""
+
+    def _feed(self, url):
+        if url.endswith("/meta.json"):
+            return '{"published_products_count": 80}'
+        return super()._feed(url) if url.endswith("page=1") else None
+
+    async def sitemaps(self):
+        return []
+
+
+@pytest.mark.parametrize(("has_sitemap", "count", "complete"), [(False, 50, False), (True, 80, True)])
+def test_a_feed_that_ends_early_is_counted_and_a_sitemap_makes_up_for_it(has_sitemap, count, complete):
+    sitemap = (lambda shop: {"/sitemap.xml": urlset(map(shop.url, shop.items))}) if has_sitemap else None
+    found = CappedShop(size=80, unlisted=30, product="/products/{slug}", platform="shopify", sitemap=sitemap).discover()
+    assert (len(found.products), found.complete, found.estimated_share) == (count, complete, count / 80)
+    assert "ended early" in found.notes[0]
 
 
 def test_the_verdict_stands_on_later_nights_until_a_gap_opens():

@@ -1,6 +1,9 @@
 """Pages that pass for products when judged alone."""
 
-from tests.crawl.discovery.simulated import Shop
+import pytest
+
+from stocktake.sites.model import Source
+from tests.crawl.discovery.simulated import Item, Shop, urlset
 
 
 class ShowcaseShop(Shop):
@@ -29,6 +32,28 @@ def test_a_cart_and_a_contact_page_are_no_products():
     shop = ShowcaseShop(size=12, words=Shop().words | {"pages": ["cart", "contact"]})
     assert shop.found(shop.discover()) == shop.expected()
     assert shop.home + "cart" in shop.requests
+
+
+@pytest.mark.parametrize("product", ["/product/{slug}", "/{slug}"])
+def test_nor_are_they_behind_an_icon_or_in_the_sitemap(product):
+    class Icons(ShowcaseShop):
+        def _frame(self, *parts, **more):
+            return super()._frame(*parts, **more).replace("<nav>", '<p><a href="/cart"><img src=c.png>$0.00</a><nav>')
+
+    def sitemap(shop):
+        return {"/map.xml": urlset([*map(shop.url, shop.items), shop.home + "contact"])}
+
+    shop = Icons(size=12, product=product, words=Shop().words | {"pages": ["about"]}, sitemap=sitemap)
+    assert shop.found(shop.discover()) == shop.expected()
+    assert {shop.home + "cart", shop.home + "contact"} <= set(shop.requests)
+
+
+def test_a_sitemap_may_name_a_basket_among_the_products():
+    shop = Shop(
+        size=8, sitemap=lambda shop: {"/map.xml": urlset([*map(shop.url, shop.items), shop.home + "product/basket"])}
+    )
+    shop._route("/product/basket", "product", Item(1008, "basket", 0))
+    assert shop.found(shop.discover(Source(sitemap=shop.home + "map.xml"))) == [*shop.expected(), 1008]
 
 
 def test_a_product_may_be_called_basket():

@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -6,7 +7,9 @@ from stocktake.archive.store import Archive
 from stocktake.crawl.refresh import plan
 from stocktake.crawl.refresh.collect import collect
 from stocktake.record import Variant
+from tests.crawl.feeds.servers import shopify_product
 from tests.crawl.loopback import Answer
+from tests.crawl.refresh import changing_shop
 from tests.crawl.refresh.changing_shop import ChangingShop, archived_truth, read
 
 SIZE = 56
@@ -123,3 +126,63 @@ def test_a_card_does_not_stand_in_for_a_product_with_variants(store):
         for number in (1, 2):
             summary = shop.night(store, day(number), with_variants)
     assert summary["refreshed"] and {path for path in shop.items if "teapot" in path} <= shop.opened
+
+
+def test_no_card_stands_in_for_a_page_that_discovery_has_opened(store):
+    with ChangingShop(SIZE) as shop:
+        for number in (1, 2):
+            summary = shop.night(store, day(number))
+    assert summary["refreshed"] == SIZE - len(shop.opened)
+
+
+def test_a_cached_card_does_not_outweigh_one_that_shows_a_new_amount(store):
+    with ChangingShop(SIZE) as shop:
+        shop.night(store, day(1))
+        shop.routes["/"] = shop._usual("/", "")
+        on_sale, usual = list(shop.items.values())[:6], shop.cards
+        for item in on_sale:
+            item.cents -= 100
+
+        def cards(items):
+            html = usual(items)
+            for item in on_sale:
+                html = html.replace(f"€{item.price}</span>", f"€{item.price + 1}</span><b>€{item.price}</b>")
+            return html
+
+        shop.cards = cards
+        summary = shop.night(store, day(2))
+        assert archived_truth(store, day(2)) == shop.truth()
+    assert summary["refreshed"] > SIZE / 2
+
+
+def test_a_feed_stands_in_where_every_product_has_variants_at_several_prices(store, monkeypatch):
+    def entry(item):
+        sizes = [(f"{item.sku}-{n}", str(n), item.cents + 100 * n, None, item.in_stock) for n in (0, 1)]
+        return shopify_product(item.path.rpartition("/")[2], item.name, sizes)
+
+    def with_variants(page):
+        record = read(page)
+        record.variants = [
+            Variant({"Size": str(n)}, price=record.price + Decimal(n), availability=record.availability) for n in (0, 1)
+        ]
+        return record
+
+    monkeypatch.setattr(changing_shop, "_feed_entry", entry)
+    with ChangingShop(SIZE, feed=True) as shop:
+        for number in (1, 2):
+            summary = shop.night(store, day(number), with_variants)
+    assert summary["refresh"]["by"] == "feed" and summary["refreshed"] > SIZE / 2
+
+
+def test_a_product_on_order_is_opened_unless_its_card_says_so(store):
+    def on_order(page):
+        record = read(page)
+        is_awaited = "teapot" in page.url and record.availability == "InStock"
+        record.availability = "PreOrder" if is_awaited else record.availability
+        return record
+
+    with ChangingShop(SIZE) as shop:
+        for number in (1, 2):
+            summary = shop.night(store, day(number), on_order)
+    assert summary["refreshed"]
+    assert {item.path for item in shop.items.values() if item.kind == "teapot" and item.in_stock} <= shop.opened

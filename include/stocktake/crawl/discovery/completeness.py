@@ -18,6 +18,7 @@ from stocktake.text.lexicon import words
 _CLEARLY_SHORT = 0.9  # A shop's count may include a few products that it hides.
 _FEWEST_SHARED = 3  # Products that two sources must have in common before their overlap means anything.
 _ENOUGH_SHARED = 20  # Or a tenth of all, if that is fewer.
+_CROSS_LINKED = 0.25  # Distinct products linked to, for each product page. Fewer are a fixed list, such as bestsellers.
 
 
 class Gap(NamedTuple):
@@ -34,7 +35,8 @@ class Listing:
     pages: list[Visit]
     products: set[AnyProduct]
     stated: int | None  # How many products it says that it has.
-    links: int  # To products, dead ones included.
+    counted: list[Visit]  # The pages that show those: its own, and those of its sorted and filtered views.
+    links: int  # From those pages to products, dead ones included.
     is_read: bool  # No page of it is left unfetched.
 
     @property
@@ -45,22 +47,22 @@ class Listing:
     def is_whole(self) -> bool:
         if self.stated is not None:
             return self.is_read and not self.is_short
-        return self.is_read and all(page.facts or page.entry.is_guessed for page in self.pages)
+        return self.is_read and all((page.facts or page.entry.is_guessed) and not page.is_barred for page in self.pages)
 
 
 def listings_of(findings: Findings) -> list[Listing]:
     """Each fetched listing that shows a product."""
     pages: dict[Visit, list[Visit]] = {}
     for visit in findings.shown:
-        pages.setdefault(visit.entry.pagination.first if visit.entry.pagination else visit, []).append(visit)
+        pages.setdefault(visit.first_page, []).append(visit)
     unread = {each.first for cluster in findings.clusters for each in cluster.paginations if findings.goes_on(each)}
     unread |= {e.pagination.first for cluster in findings.clusters for e in cluster.skipped if e.pagination}
-    listings = []
+    counts, listings = _counts(findings, pages), []
     for first, visits in pages.items():
         if products := set().union(*(findings.shown[visit] for visit in visits)):
-            links = _product_links(findings, visits)
-            stated = listing_size(first.facts.counts, _product_links(findings, [first])) if first.facts else None
-            listings.append(Listing(visits, products, stated, links, first not in unread))
+            stated, counted = counts.get(first, (None, []))
+            links = _product_links(findings, counted)
+            listings.append(Listing(visits, products, stated, counted, links, first not in unread))
     return listings
 
 
@@ -70,6 +72,8 @@ def gaps(findings: Findings) -> Iterator[Gap]:
         if listing.is_short:
             first = listing.pages[0]
             yield Gap(first, f"{first.url} counts {listing.stated} products and shows {listing.links}")
+    for page in (page for listing in broken for page in listing.pages if page.is_barred):
+        yield Gap(page, f"the pages that follow {page.url} may not be fetched")
     dead = [page for listing in broken for page in listing.pages if not page.facts] + _dead_listings(findings)
     for page in dead:
         yield Gap(page, f"links that may be to listings lead nowhere: {len(dead)}, such as {page.url}")
@@ -89,12 +93,15 @@ def failed_listings(findings: Findings) -> list[Visit]:
 
 
 def judge(findings: Findings, *, obstacle: str | None, index_is_whole: bool, feed_total: int | None) -> Completeness:
-    """`obstacle` says what kept the search from its end. The index is the sitemap and the feed together."""
+    """`obstacle` says what kept the search from its end. `feed_total` is the count of a feed that ended early.
+
+    The index is the sitemap and the feed together.
+    """
     found = findings.count
     if not found:
         return Completeness(False if obstacle else None, None, obstacle or "no product was found")
     listings = listings_of(findings)
-    if feed_total and found < _CLEARLY_SHORT * feed_total and not index_is_whole:
+    if feed_total and found < _CLEARLY_SHORT * feed_total:
         return Completeness(False, round(found / feed_total, 4), f"the feed counts {feed_total} products")
     found_gaps = list(gaps(findings))
     # A routine night reads too little to judge afresh, so the last verdict stands unless something new is amiss.
@@ -159,9 +166,11 @@ def _by_listings(findings: Findings, listings: list[Listing]) -> Completeness:
         for product in findings.products_on(page.links)
         if product is not findings.product_at(page.entry)
     }
-    if judged := _by_overlap(findings, listed, related, "the listings show", "that other products link to"):
+    is_sample = len(related) > _CROSS_LINKED * len(findings.pages) and len(listed) >= NEARLY_ALL * findings.count
+    judged = _by_overlap(findings, listed, related, "the listings show", "that other products link to")
+    if judged and is_sample:
         return judged
-    counted = set().union(*(listing.products for listing in listings if listing.stated and listing.is_whole))
+    counted = set().union(*(findings.shown[page] for each in listings if each.is_whole for page in each.counted))
     if len(counted) >= NEARLY_ALL * findings.count:
         return Completeness(True, 1.0, "the listings show as many products as they count")
     return Completeness(None, None, "no count, sitemap, feed or link between products confirms the listings")
@@ -183,6 +192,24 @@ def _by_overlap(
     missing = len(whole - sample) * len(sample - whole) / shared
     share = round(findings.count / (findings.count + missing), 4)
     return Completeness(True, share, f"{subject} {shared} of the {len(sample)} products {which}")
+
+
+def _counts(findings: Findings, pages: dict[Visit, list[Visit]]) -> dict[Visit, tuple[int, list[Visit]]]:
+    """By first page: the count that a listing states, and the pages that show what it counts.
+
+    Those include its sorted and filtered views. Such a view is only sampled, so it is held to no count of its own.
+    """
+    counts: dict[Visit, tuple[int, list[Visit]]] = {}
+    counted_with: dict[Visit, list[Visit]] = {}
+    for first in filter(pages.__contains__, findings.frontier.visits):
+        before = first.entry.found_on if first.entry.position == Position.FILTER else None
+        if before and before.first_page in counted_with:
+            counted_with[first] = counted_with[before.first_page]
+            counted_with[first] += pages[first]
+        elif first.facts and (stated := listing_size(first.facts.counts, _product_links(findings, [first]))):
+            counted_with[first] = list(pages[first])
+            counts[first] = stated, counted_with[first]
+    return counts
 
 
 def _product_links(findings: Findings, pages: list[Visit]) -> int:

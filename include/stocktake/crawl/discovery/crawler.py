@@ -172,6 +172,7 @@ class Crawler:
         onward = {url: number for link, number in paging.onward.items() if (url := self.admit(link))}
         back = {url for link in paging.back if (url := self.admit(link)) and self._frontier.get(url) is not visit.entry}
         visit.scripted = paging.scripted
+        visit.is_barred = not onward and not all(map(is_file, paging.onward))
         guess = None if onward else _guess_next(visit.url, paging)
         if guess and self.admit(guess):
             onward = {guess: page_number(guess)}
@@ -211,7 +212,7 @@ class _Filters:
         while plain.entry.position in {Position.FILTER, Position.PAGER} and (before := plain.entry.found_on):
             if _path_key(before.url) != self._path:
                 break
-            plain = before.entry.pagination.first if before.entry.pagination else before
+            plain = before.first_page
         self._query = set(split_url(plain.url).query)
         self._is_start = plain.entry.position == Position.START
 

@@ -98,7 +98,7 @@ def _conclude(search: Search, findings: Findings, settings: Crawl) -> Discovery:
         findings,
         obstacle=next(iter(obstacles), None),
         index_is_whole=sitemaps.is_whole,
-        feed_total=sitemaps.feed_total,
+        feed_total=sitemaps.short_feed.total if sitemaps.short_feed else None,
     )
     is_finished = search.is_finished and not search.crawler.is_blocked
     memory = remember(findings, is_finished=is_finished, verdict=judged, scripts_tried=search.scripted.was_fruitless)
@@ -127,9 +127,10 @@ def _obstacles(search: Search, findings: Findings) -> Iterator[str]:
     if failed := failed_listings(findings):
         yield f"pages that may list products but failed: {len(failed)}, such as {failed[0].url} ({failed[0].error})"
     yield from search.scripted.problems(findings)
-    # Listings make up for a sitemap that cannot be read, where there are any.
-    if search.sitemaps.failures and not any(cluster.shown for cluster in findings.clusters):
-        yield search.sitemaps.failures[0]
+    if not any(cluster.shown for cluster in findings.clusters):  # Else listings make up for an index that is cut short.
+        yield from search.sitemaps.failures[:1]
+        if (feed := search.sitemaps.short_feed) and feed.problem:
+            yield feed.problem
 
 
 def _reason(search: Search, findings: Findings) -> str:

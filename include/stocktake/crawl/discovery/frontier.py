@@ -42,6 +42,12 @@ class Visit:
     pager: list[Entry] = field(default_factory=list)  # The other pages of its listing that it links to.
     scripted: bool = False  # It has a control that pages it by script.
     is_gone: bool = False  # 404 or 410.
+    is_barred: bool = False  # It has further pages, which robots.txt or the site file forbids.
+
+    @property
+    def first_page(self) -> Visit:
+        """Of its listing."""
+        return self.entry.pagination.first if self.entry.pagination else self
 
 
 @dataclass(slots=True, eq=False)

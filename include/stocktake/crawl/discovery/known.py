@@ -16,7 +16,7 @@ from stocktake.crawl.discovery.result import Completeness
 from stocktake.crawl.urls.identifiers import identifiers
 from stocktake.crawl.urls.normal import name_of, split_url
 
-_SAMPLES = 3  # Known products that a routine night opens, to have the site's template and to notice empty shells.
+_SAMPLES = 3  # Known products that a routine night draws, to have the site's template and to notice empty shells.
 _MOST_ALIKE = 5  # A name or a part of a URL that more known products share does not point to one of them.
 _PROOFS = 3
 _MOST_ALIASES = 50
@@ -29,7 +29,8 @@ def known_pages_due(findings: Findings) -> Iterator[str]:
     if plan.opens_known_products:
         yield from (product.url for product in known)
     elif not plan.is_rationed:
-        yield from (product.url for product in heapq.nsmallest(_SAMPLES, known, key=lambda product: product.digest))
+        drawn = heapq.nsmallest(_SAMPLES, known, key=lambda product: digest(f"{plan.memory.night} {product.digest}"))
+        yield from (product.url for product in drawn)
     new = [page for page in findings.frontier.visits if page in findings.pages and page.entry not in findings.known]
     sharing = _by_identifier(plan.memory) if new else {}
     for page in new:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from stocktake.crawl.discovery.budget import Budget
 from stocktake.crawl.discovery.links import Position
 from stocktake.crawl.discovery.sitemap_file import read_sitemap
-from stocktake.crawl.feeds.read import read_feed
+from stocktake.crawl.feeds.read import Feed, read_feed
 from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import normalise, split_url
 from stocktake.errors import PageError
@@ -25,24 +25,27 @@ class Sitemaps:
         """`add` takes a URL, and says whether it is one of the shop's pages."""
         self._budget, self._add = budget, add
         self._asked: set[str] = set()
-        self.taken = self.foreign = 0
+        self.taken = self.foreign = 0  # The sitemaps' URLs that are the shop's pages, and those that are not.
         self.problems: list[str] = []
-        self.failures: list[str] = []  # Those of the problems in which something that exists could not be read.
-        self.feed_total: int | None = None
+        self.failures: list[str] = []  # Those of the problems in which a sitemap that exists could not be read.
+        self.short_feed: Feed | None = None  # One that ended early.
+        self._has_whole_feed = False
         self._unread: set[str] = set()
         self._read: set[str] = set()
 
     @property
     def is_whole(self) -> bool:
-        """Whether every part that may name products was read. Parts are told apart by their names, less any digits."""
-        return self.taken > 0 and not self.failures and not self._unread & self._read
+        """Whether the feed was read to its end, or else every part of the sitemap that may name products."""
+        lacks_a_part = self.failures or self._unread & self._read  # Parts are told by their names, less any digits.
+        fewest = len(self.short_feed.urls) if self.short_feed else 0
+        return self._has_whole_feed or (self.taken > fewest and not lacks_a_part)
 
     async def find_sitemaps(self, homepage: str) -> None:
         await self.read_sitemaps(await self._budget.fetch.sitemaps())
         parts = split_url(homepage)
         folders = dict.fromkeys([parts.origin + parts.path.rpartition("/")[0], parts.origin])
         for url in (f"{folder}/{name}" for folder in folders for name in _USUAL_SITEMAPS):
-            if not self.taken:
+            if not (self.taken or self._has_whole_feed):
                 await self.read_sitemaps([url], guessed=True)
 
     async def read_sitemaps(self, urls: Iterable[str], *, guessed: bool = False) -> None:
@@ -72,12 +75,12 @@ class Sitemaps:
         feed = await read_feed(self._budget.get, homepage)
         if feed is None:
             return False
-        self.taken += sum(self._add(url, Position.FEED) for url in feed.urls)
-        self.feed_total = feed.total
+        taken = sum(self._add(url, Position.FEED) for url in feed.urls)
         if feed.problem:
             self.problems.append(feed.problem)
-            self.failures.append(feed.problem)
-        return not feed.problem
+            self.short_feed = feed
+        self._has_whole_feed = taken > 0 and not feed.problem
+        return self._has_whole_feed
 
     def _take_sitemap(self, reply: Reply) -> list[str]:
         """The sitemaps that it names in turn."""

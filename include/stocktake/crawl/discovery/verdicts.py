@@ -21,18 +21,22 @@ _CLUSTER = 2.0
 _WAS_A_LISTING = 3.0
 _OWN_VARIANTS = 2.0
 _DATA_SHEET = 2.0
+_NO_PRICES = 1.0
 _SHOWS_CARDS = 1.0
 _BY_POSITION = {Position.FEED: 3.0, Position.CARD: 1.0, Position.PAGER: -3.0, Position.START: -2.0}
 _COMPARED = 60  # Pages of each kind from which the product template is learnt.
 _FEWEST_MARKS = 2
 _FEWEST_CARDS = 3
+_FEWEST_BESIDE = 3  # Products in a folder that show it to be the products'.
+_EVERYWHERE = 0.9
 
 
 def product_pages(visits: Sequence[Visit], known: Collection[Entry], memory: Memory) -> tuple[set[Visit], int]:
     """The product pages, and the marks of their template. `known` entries were products on an earlier night."""
     pages = {visit: visit.facts for visit in visits if visit.facts}
+    has_prices = any(entry.position == Position.CARD for visit in pages for entry in visit.links)
     alone = {
-        visit: _odds_alone(visit, facts) - _WAS_A_LISTING * (visit.entry.digest in memory.walked)
+        visit: _odds_alone(visit, facts, has_prices) - _WAS_A_LISTING * (visit.entry.digest in memory.walked)
         for visit, facts in pages.items()
     }
     unfetched = Counter(_peers(entry) for entry in known if not entry.visit)
@@ -49,7 +53,7 @@ def product_pages(visits: Sequence[Visit], known: Collection[Entry], memory: Mem
 
     def is_product(visit: Visit, facts: PageFacts) -> bool:
         fit = _fit(facts, marks)
-        if odds[visit] + fit <= 0 or _is_service_page(visit):
+        if odds[visit] + fit <= 0 or _is_service_page(visit, odds):
             return False
         # A site may have several product templates, but not one that its listings have too.
         return fit >= -_TEMPLATE or sum(_are_alike(facts.template, other) for other in unlike) < 2
@@ -69,25 +73,30 @@ def _fit(facts: PageFacts, marks: int) -> float:
     return _TEMPLATE * min(1.0, max(4 * share - 2, -4 / 3))  # Having none of it outweighs the classifier.
 
 
-def _is_service_page(visit: Visit) -> bool:
-    """A cart or a contact page may show products and buttons. A product called "Basket" is linked from its card."""
-    if visit.entry.position not in {Position.MENU, Position.TEXT}:
+def _is_service_page(visit: Visit, odds: dict[Visit, float]) -> bool:
+    """A cart or a contact page may show products and buttons. But a product may be called "Basket"."""
+    folder, _, last = page_key(visit.url).rpartition("/")  # Also of `?route=checkout/cart`.
+    position = visit.entry.position
+    if position == Position.FEED or not words("service_path").fullmatch(split_extension(last)[0]):
         return False
-    last = page_key(visit.url).rpartition("/")[2]  # Also of `?route=checkout/cart`.
-    return bool(words("service_path").fullmatch(split_extension(last)[0]))
+    if position == Position.CARD:  # A cart's icon beside its total passes for a card, but stands on every page.
+        return sum(visit.entry in other.links for other in odds) >= _EVERYWHERE * (len(odds) - 1)
+    beside = (other for other in odds if odds[other] > 0 and page_key(other.url).rpartition("/")[0] == folder)
+    return position in {Position.MENU, Position.TEXT} or "/" not in folder or sum(1 for _ in beside) <= _FEWEST_BESIDE
 
 
 def _peers(entry: Entry) -> tuple[str, Position]:
     return entry.pattern, entry.position
 
 
-def _odds_alone(visit: Visit, facts: PageFacts) -> float:
+def _odds_alone(visit: Visit, facts: PageFacts, has_prices: bool) -> float:
     probability = min(max(facts.probability, 1e-6), 1 - 1e-6)
     odds = max(-_CLASSIFIER, min(_CLASSIFIER, math.log(probability / (1 - probability))))
     # A product that is bought only as its variants has no button to buy it, and looks less like one.
     odds += _OWN_VARIANTS * any(url.partition("?")[0] == visit.url.partition("?")[0] for url in facts.variants)
     # Where a catalog hides its prices, a picture in a listing leads to a page of specifications.
-    odds += _DATA_SHEET * (facts.has_pairs and visit.entry.position == Position.TILE)
+    if facts.has_pairs and visit.entry.position == Position.TILE:
+        odds += _DATA_SHEET + _NO_PRICES * (not has_prices)  # The classifier holds the missing price against it.
     return odds - _SHOWS_CARDS * _shows_cards_of_another_kind(visit) + _BY_POSITION.get(visit.entry.position, 0.0)
 
 

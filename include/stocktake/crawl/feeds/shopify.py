@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 from urllib.parse import quote
 
 from stocktake.archive.statements import Statement
-from stocktake.crawl.feeds.platform import FeedEntry, Platform, amount, former, stock, text, texts, with_offers
+from stocktake.crawl.feeds.platform import (
+    FeedEntry,
+    FeedError,
+    Platform,
+    amount,
+    former,
+    stock,
+    text,
+    texts,
+    with_offers,
+)
+from stocktake.crawl.http.reply import Reply
 from stocktake.crawl.urls.normal import split_url
 from stocktake.record import Variant
 from stocktake.text.gtin import checked_gtin
@@ -28,7 +40,7 @@ class Shopify(Platform):
     async def entries(self) -> AsyncIterator[FeedEntry]:
         root, currency = self.origin + self._market(), self.in_homepage(_CURRENCY)
         for page in count(1):
-            content, reply = await self.load(f"{root}/products.json?limit={_PAGE_SIZE}&page={page}")
+            content, reply = await self._page(root, page)
             if not content["products"]:  # A short page is not the last: hidden products leave gaps.
                 return
             for product in content["products"]:
@@ -37,6 +49,15 @@ class Shopify(Platform):
                 statement.categories = texts([product.get("product_type")])
                 variants = [_variant(variant, product, url, currency) for variant in product.get("variants") or ()]
                 yield FeedEntry(url, with_offers(statement, variants))
+
+    async def _page(self, root: str, page: int) -> tuple[Any, Reply]:
+        try:
+            return await self.load(f"{root}/products.json?limit={_PAGE_SIZE}&page={page}")
+        except FeedError:
+            if page > 1:  # The feed has no count of its own, to say how much of it is missing.
+                with suppress(FeedError, LookupError, TypeError, ValueError):
+                    self.total = int((await self.load(f"{self.origin}/meta.json"))[0]["published_products_count"])
+            raise
 
     def _market(self) -> str:
         if (declared := self.in_homepage(_ROOT)) is not None:

@@ -59,7 +59,7 @@ class WooCommerce(Platform):
             first = items[0]
             yield items, reply
             # An archived reply keeps the totals of the night that first stored it, so a full page is never the last.
-            if len(items) < _PAGE_SIZE and page >= (_header(reply, "x-wp-totalpages") or 0):
+            if len(items) < _PAGE_SIZE and page >= (_header(reply, "x-wp-totalpages") or page + 1):
                 return
 
     async def _variations(self) -> dict[int, Variant]:

@@ -31,5 +31,5 @@ class Audit:
         old, new = (Terms.of(self._read(page)) for page in self._pages.read([before, after]))
         if old != new and is_validated:
             self.stale_validator = after.url
-        if old != new and is_covered:
+        if old.differs(new) and is_covered:
             self.suspects.append(product)

@@ -132,6 +132,12 @@ class CaptureTable:
     def is_product(self, address: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM pages WHERE address = ? AND of_product", (address,)).fetchone())
 
+    def products_opened(self) -> list[str]:
+        """The addresses of known products whose pages have arrived tonight."""
+        return [
+            address for (address,) in self._db.execute("SELECT address FROM pages WHERE outcome = 'ok' AND of_product")
+        ]
+
     def fetched_tonight(self) -> Iterator[tuple[str, Capture]]:
         rows = self._db.execute(
             "SELECT address, capture FROM pages WHERE outcome NOT NULL AND NOT of_product ORDER BY 1"

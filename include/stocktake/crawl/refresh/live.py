@@ -106,7 +106,7 @@ class _Refresh:
         if self._site.source.sitemap and self._settings.sitemaps and may_go_cheap(self._draft, self._settings):
             await self._fetch_feed()
         await self._read_statements(strategy)
-        take_turns(self._draft, strategy)
+        take_turns(self._draft, strategy, self._settings)
         await self._visit_uncovered()
         why = await self._judge_audit(strategy) if self._audit.suspects else None
         if self._audit.stale_validator:

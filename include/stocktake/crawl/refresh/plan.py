@@ -17,7 +17,8 @@ ROTATION_DAYS = 14
 _RECHECK_DAYS = 42  # For which a page is believed to be unchanged on the word of its validators.
 _LARGE_SHOP = 1000
 _DISTRUST_DAYS = 7  # After a failed audit.
-_AUDIT = (3, 50, 20)  # At least so many pages, then one in so many, up to so many.
+_AUDITED = 3  # Pages drawn at random. Those whose turn has come are checked too.
+_AUDITED_IN_BUDGET = 10  # A budget may leave no room for turns.
 _WHOLE_SHOP = 0.9
 _MOST_OPENED_ANYWAY = 0.1  # One night's sale says little of the nights to come.
 _ROUTES = {"feed": "feed", "card": "listing"}
@@ -82,19 +83,29 @@ def says_the_same(product: TrackedProduct, said: Mapping[str, Statement]) -> boo
     return any(digest in earlier and _ROUTES[each.witness] == product.covered_by for digest, each in said.items())
 
 
-def take_turns(draft: DayDraft, strategy: Strategy) -> None:
+def take_turns(draft: DayDraft, strategy: Strategy, settings: Crawl) -> None:
     """Choose the audit's pages, and as many of the oldest as it takes to fetch every page in full in time."""
     table, today = draft.table, draft.day.toordinal()
     period = ROTATION_DAYS if strategy.witnesses else _RECHECK_DAYS
-    least, one_in, most = _AUDIT
-    audited = min(most, max(least, table.count("covered_by NOT NULL") // one_in))
-    table.choose("audit", "covered_by NOT NULL", audited, today, oldest_first=False)
+    if strategy.witnesses:
+        _draw_audit(draft, _AUDITED_IN_BUDGET if settings.max_pages else _AUDITED)
     waiting = "status = 'unvisited' AND digest NOT NULL AND reason IS NULL"
     nights_left = Counter[int]()
     for opened_on, count in table.counts("opened_on", waiting):
         nights_left[min(max(opened_on + period - today, 0), period) + 1] += count
     opened_anyway = table.count("reason NOT NULL") / max(table.count("digest NOT NULL"), 1)
     table.choose("turn", waiting, _even_pace(nights_left, opened_anyway), today, oldest_first=True)
+
+
+def _draw_audit(draft: DayDraft, count: int) -> None:
+    """Pages that discovery has opened cost nothing more, and no card may stand in for a page that is at hand."""
+    table = draft.table
+    for address in draft.pages.products_opened():
+        if (product := table.at(address)) and product.covered_by:
+            product.reason, count = "audit", count - 1
+            table.save_plan(product)
+    waiting = "covered_by NOT NULL AND reason IS NULL"
+    table.choose("audit", waiting, max(count, 0), draft.day.toordinal(), oldest_first=False)
 
 
 def _even_pace(nights_left: Mapping[int, int], opened_anyway: float) -> int:
@@ -111,6 +122,10 @@ def _has_changed(listed_as: list[str], said: dict[str, Statement], terms: Terms 
     for witness in {each.witness for each in said.values()}:
         earlier = {digest for digest in listed_as if digest.startswith(witness)}
         if earlier and not earlier & said.keys():
+            return True
+        # One card may come from a cache, while another shows a sale in a form that no rule reads yet.
+        amounts = {digest: set(each.amounts) for digest, each in said.items() if each.witness == witness}
+        if earlier and set().union(*amounts.values()).difference(*(amounts.get(digest, ()) for digest in earlier)):
             return True
         # A witness that is always wrong, such as one that leaves out tax, is no news.
         is_believed = not earlier or strategy.trust.get(witness, Trust()).gives_price
@@ -134,8 +149,9 @@ def _is_settled(draft: DayDraft, product: TrackedProduct) -> bool:
 
 def _covers(statement: Statement, terms: Terms, needs_stock: bool) -> bool:
     stated = _with_its_price(Terms.of(statement), terms)
-    has_stock = not needs_stock or (stated.buyable is not None and terms.buyable in {stated.buyable, None})
-    return stated.price == terms.price and has_stock and _covers_variants(stated, terms)
+    has_stock = stated.buyable is not None and terms.buyable in {stated.buyable, None}
+    has_stock = has_stock and stated.is_awaited >= terms.is_awaited  # Else its arrival would not show.
+    return stated.price == terms.price and (has_stock or not needs_stock) and _covers_variants(stated, terms)
 
 
 def _covers_variants(stated: Terms, terms: Terms) -> bool:

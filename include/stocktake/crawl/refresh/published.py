@@ -14,6 +14,8 @@ from stocktake.html.page import Page
 from stocktake.record import Record
 from stocktake.text.availability import UNAVAILABLE
 
+_AWAITED = frozenset({"PreOrder", "PreSale", "BackOrder"})
+
 
 class Terms(NamedTuple):
     """A product's price and stock: all that a cheap night must keep fresh."""
@@ -21,13 +23,27 @@ class Terms(NamedTuple):
     price: Decimal | None
     regular_price: Decimal | None
     currency: str | None
-    buyable: bool | None
+    availability: str | None
     variants: tuple[tuple[Decimal | None, bool | None], ...]  # The price and stock of each.
 
     @classmethod
     def of(cls, stated: Record | Statement) -> Terms:
         variants = tuple((variant.price, is_buyable(variant.availability)) for variant in stated.variants)
-        return cls(stated.price, stated.regular_price, stated.currency, is_buyable(stated.availability), variants)
+        return cls(stated.price, stated.regular_price, stated.currency, stated.availability, variants)
+
+    @property
+    def buyable(self) -> bool | None:
+        return is_buyable(self.availability)
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether it can be ordered, but is not there yet."""
+        return self.availability in _AWAITED
+
+    def differs(self, other: Terms) -> bool:
+        """Of two readings of a page. "Few left" is the same as "in stock", since cards and feeds seldom tell."""
+        mine, theirs = ((each._replace(availability=None), each.buyable, each.is_awaited) for each in (self, other))
+        return mine != theirs
 
     def contradicts(self, other: Terms) -> bool:
         pairs = (self.price, other.price), (self.currency, other.currency), (self.buyable, other.buyable)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from stocktake.archive.statements import Statement
 from stocktake.archive.store import ArchivedDay
@@ -63,16 +64,16 @@ def _hides_sold_out(examples: Iterable[Example]) -> bool:
 
 def _trust(examples: Sequence[Example]) -> Trust:
     spoken = [(terms, list(map(Terms.of, said))) for terms, said in examples if said]
-    prices = [(terms.price, {each.price for each in said}) for terms, said in spoken if _is_comparable(terms, said)]
+    prices = [(terms.price, {_price_beside(terms, each) for each in said}) for terms, said in spoken if terms.price]
     stock = [(terms.buyable, {each.buyable for each in said}) for terms, said in spoken if terms.buyable is not None]
     sold_out = [pair for pair in stock if not pair[0]]
     gives_stock = _is_right(stock) and (not sold_out or _is_right(sold_out, _MOST))
     return Trust(_is_right(prices), gives_stock, len(spoken) / max(len(examples), 1))
 
 
-def _is_comparable(terms: Terms, said: list[Terms]) -> bool:
-    """A price is not, where the page may show any of several variants' prices."""
-    return terms.price is not None and all(len({price for price, _ in each.variants}) < 2 for each in said)
+def _price_beside(terms: Terms, stated: Terms) -> Decimal | None:
+    """A page may show the price of any of its variants."""
+    return terms.price if any(price == terms.price for price, _ in stated.variants) else stated.price
 
 
 def _is_right(pairs: Sequence[tuple[object, set]], share: float = _RIGHT) -> bool:

@@ -20,8 +20,8 @@ _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 _KEPT = "%/:@!$&'()*+,;=?[]"
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$", re.IGNORECASE)
-# `#/lamps` and `#!lamps` name pages of a script application. After any other path they only choose a size or a tab.
-_ROUTE = re.compile(r"[^?#]*(?:/|/index\.html?)(#(?:!/?|/)[^/#][^#]*)")
+# `#!lamps` names a page of a script application. So does `#/lamps`, but after a product's slug it only chooses a size.
+_ROUTE = re.compile(r"[^?#]*(?:/(?:[A-Za-z]*|index\.html?)|(?=#!))(#(?:!/?|/)[^/#][^#]*)")
 _ALREADY_NORMAL = re.compile(
     r"https?://[a-z0-9.-]+(?::(?!443/)(?:[1-9]\d{2,3}|[1-5]\d{4}))?(?:/(?!\.)[\w.~,-]*)+", re.ASCII
 )
