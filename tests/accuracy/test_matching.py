@@ -32,5 +32,5 @@ def test_the_public_sets(shared, name):
 
 @pytest.mark.parametrize(("skus", "floor"), [(True, 0.98), (False, 0.9)])
 def test_variants_of_two_price_lists(shared, skus, floor):
-    variants, right, wrong = matching_variants.compared(shared / "data/inputs", skus=skus)
+    variants, right, wrong = matching_variants.compared(shared / "data/inputs", ["shopify", "flat"], skus=skus)
     assert variants == 426 and right >= floor * variants and wrong < 0.01 * variants

@@ -98,7 +98,34 @@ def test_nothing_fires_on_a_doubted_value_or_from_a_backfill(store, fire):
         store,
         Run("shop", night(3), "passed", finished_at=datetime.now(UTC), details={"published": True, "backfill": False}),
     )
-    assert fire(CUTS, cheap) == ["site shop, product_id a"]
+    history = {"name": "History", "sql": "SELECT site, day, product_id FROM changes"}
+    assert fire(CUTS, cheap, history) == ["site shop, product_id a", "site shop, day 2026-03-03, product_id b"]
+
+
+def test_a_change_in_doubt_is_told_once_it_is_settled_if_it_still_stands(store, fire):
+    def shirt(price):
+        return product("shirt", "5", variants=[Variant({"Size": "S"}, "s", price=Decimal(price))])
+
+    publish(store, 1, [product("a"), product("b"), product("free"), shirt(10)])
+    marks = [Mark(key, doubts=[Doubt("price", "2", "yesterday", "10", "upheld")]) for key in "ab"]
+    marks += [Mark("shirt", confirmed_fields=["price"], doubts=[Doubt("price", "6", "feed", "10", "upheld", "s")])]
+    publish(store, 2, [product("a", "2"), product("b", "2"), product("free", "0"), shirt(6)], **marked(store, *marks))
+    assert fire(CUTS) == []
+    publish(store, 3, [product("a", "2"), product("b"), shirt(6)])
+    assert fire(CUTS) == [
+        "shop: Product a fell from 10.00 EUR to 2.00 EUR",
+        "shop: Product shirt, S fell from 10.00 EUR to 6.00 EUR",
+    ]
+    assert fire(CUTS) == fire(CUTS) == []
+
+
+def test_an_older_list_that_is_loaded_later_fires_nothing(store, fire):
+    publish(store, 2, [product("a")])
+    assert fire(CUTS) == []
+    publish(store, 1, [product("a", "20")])
+    assert fire(CUTS) == []
+    publish(store, 3, [product("a", "9")])
+    assert fire(CUTS) == ["shop: Product a fell from 10.00 EUR to 9.00 EUR"]
 
 
 def test_sql_can_only_read_the_catalog_and_a_wrong_one_stops_no_other(store, fire, tmp_path, capsys):
@@ -136,12 +163,13 @@ def test_a_failed_delivery_goes_with_the_next_digest_and_nobody_is_told_twice(st
 
 
 def test_a_shops_words_stay_words_in_mail_and_slack(store, fire, monkeypatch):
-    name = "<!channel> <b>Żółć</b>\r\nBcc: x@other.example\n- forged"
+    name = "@here <!channel> <b>Żółć</b>\r\nBcc: x@other.example\n- forged"
     publish(store, 1, [product("a", name=name)])
     publish(store, 2, [product("a", "9", name=name)])
     with mail_server() as mail, webhook() as slack:
         monkeypatch.setattr(NotifySlack, "webhook_url", slack.address.partition("?")[0])
         fire(CUTS, send=[mail.address, "slack://T0000000A/B0000000A/aaaaaaaaaaaaaaaaaaaaaaaa?image=no"])
-    line = "- shop: <!channel> <b>Żółć</b> Bcc: x@other.example - forged fell from 10.00 EUR to 9.00 EUR"
+    line = "- shop: @here <!channel> <b>Żółć</b> Bcc: x@other.example - forged fell from 10.00 EUR to 9.00 EUR"
     assert (mail.last.get_content_type(), mail.last["bcc"], mail[0][1]) == ("text/plain", None, f"Cuts (1)\n{line}")
     assert "&lt;!channel&gt;" in str(slack) and "<!channel>" not in str(slack) and slack[0]["mrkdwn"] is False
+    assert "@here" not in str(slack)

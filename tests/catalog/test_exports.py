@@ -131,12 +131,13 @@ def test_the_whole_offer_is_exported_and_a_custom_field_keeps_its_name(tmp_path,
     offers = [Offer("multibuy", Decimal("3.75"), "EUR", 2), Offer("member", Decimal(7), "EUR", sku="large")]
     sizes = [Variant({"Size": "S"}, "small", price=Decimal(5)), Variant({"Size": "L"}, "large", price=Decimal(8))]
     more = {"net_price": Decimal("4.20"), "rating": 4.5, "review_count": 12, "custom": {"rating": "good"}}
-    publish(store, 1, [product("tea", "5", variants=sizes, offers=offers, **more)])
+    publish(store, 1, [product("tea", "5", name="Tea 250 g", variants=sizes, offers=offers, **more)])
     for name, *options in [("a.csv",), ("a.jsonl",), ("z.jsonl", "--format", "zyte")]:
         assert command(store, capsys, "export", tmp_path / name, *options)[0] == 0
     small, large = csv.DictReader((tmp_path / "a.csv").open(encoding="utf-8-sig"))
     assert (small["offers"], small["net_price"]) == ("multibuy from 2: 3.75 EUR", "4.20")
     assert (large["offers"], large["net_price"]) == ("member: 7.00 EUR", "")
+    assert (large["unit_price"], large["unit_price_per"]) == ("32.00", "kg")
     assert (small["rating"], small["page_rating"], small["review_count"]) == ("good", "4.5", "12")
     assert json.loads((tmp_path / "a.jsonl").read_text())["offers"][0]["price"] == "3.75"
     rating = json.loads((tmp_path / "z.jsonl").read_text())["aggregateRating"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -12,10 +13,11 @@ from benchmarks import matching as benchmark
 from stocktake.matching.differences import PACK_DIFFERENCES, VARIANT_DIFFERENCES
 from stocktake.matching.links import Pair, candidate_pairs
 from stocktake.matching.offers import OfferList
-from training.matching.generated import episodes, split_shop
+from training.matching.generated import episodes, shelves, split_shop
 
 FOLDS = 3
 _EPISODES = 1500
+_SHELVES = 300
 _SIBLING_OFFERS = 1200
 
 
@@ -50,7 +52,7 @@ def examples(data: Path) -> Iterator[Example]:
         names = (json.loads(line).get("name") for line in file.read_text(encoding="utf-8").splitlines())
         for offers in split_shop([name[0] if isinstance(name, list) else name for name in names if name]):
             yield _example("split", benchmark.labelled_by_id(offers))
-    for offers in episodes(_EPISODES):
+    for offers in chain(episodes(_EPISODES), shelves(_SHELVES)):
         yield _example("episodes", benchmark.labelled_by_id(offers))
 
 

@@ -39,8 +39,8 @@ _SETTINGS = {
 }
 # What can only speak for a match, or only against it. It keeps the trees sensible on titles unlike any they saw.
 _FOR = ("cosine", "same_", "mpn_in_title", "specs_agreeing", "shared_", "cover_", "code_whole", "code_within",
-        "code_described", "code_stem", "number_shared", "model_", "part_number", "pair", "assigned", "lead_",
-        "overlap")  # fmt: skip
+        "code_described", "code_stem", "code_prefix", "code_le", "number_shared", "model_", "part_number", "pair",
+        "assigned", "lead_", "overlap")  # fmt: skip
 _AGAINST = (*DIFFERENCES, *CONFLICTS, "other_", "specs_apart", "own_", "unexplained_", "contrast_", "adjoining_",
             "code_lacking", "number_lacking", "unstated", "conflicts")  # fmt: skip
 _LINEAR = (*CONFLICTS, "conflicts")

@@ -79,6 +79,10 @@ AMOUNTS = {
         [("150 g", "150g"), ("450g", "450 g"), ("2 kg", "2000 g")],
     ],
 }
+SUBJECTS = _list(
+    "River Winter Shadow Letters Island Journey Kingdom Silence Secrets Empire Memory Storm Voices Crown Orchard Songs"
+)
+IMPRINTS = _list(", Volume {}|: Book {}| (Part {})| - Season {}|, Vol. {}|: A Novel| (Paperback)| - Collected Works {}")
 PACKS = _list("{} Pack|{}-pack|Pack of {}|{}er Pack|Set of {}|{} pcs")
 TAILS = _list(
     "with charger and manual|with carrying strap|Ultra HD|Wi-Fi and Bluetooth|20 MP|2 Year Warranty|Free Shipping|"
@@ -149,6 +153,23 @@ def episodes(count: int, seed: int = 0) -> Iterator[list[Offer]]:
             stocked = [item for item in items if chance.random() < share] or [chance.choice(items)]
             offers += [_offer(item, place, style, chance) for place, item in enumerate(stocked)]
         yield offers
+
+
+def shelves(count: int, seed: int = 0) -> Iterator[list[Offer]]:
+    """Books and films, whose titles end alike and have no code."""
+    chance = random.Random(seed)
+    for _ in range(count):
+        imprint, number = chance.choice(IMPRINTS), chance.randint(1, 9)
+        names = [" ".join(chance.sample([*SUBJECTS, *QUALITIES], chance.randint(1, 3))) for _ in range(2)]
+        titles = [name + imprint.format(number) for name in names] + [names[0] + imprint.format(number + 1)]
+        style = _style("b", chance)
+        ours, theirs = (
+            chance.sample(sorted(set(titles)), chance.choice([1, 1, 2]) % len(set(titles)) or 1) for _ in "ab"
+        )
+        yield [
+            *(Offer("a", f"{title}/", title) for title in ours),
+            *(Offer("b", f"{title}/", _dressed(title, style, chance)) for title in theirs),
+        ]
 
 
 def split_shop(titles: Iterable[str]) -> Iterator[list[Offer]]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 
 import apprise
+from apprise.plugins.custom_json import NotifyJSON
+from apprise.plugins.email import NotifyEmail
 from yarl import URL
 
 from stocktake.catalog.fired_alerts import Event
@@ -14,6 +17,7 @@ from stocktake.errors import InputError, StocktakeError
 
 _LINES_AN_ALERT = 50
 _PAUSES = (0, 1, 4)  # Seconds before each try.
+_MENTION = re.compile(r"(?<!\w)@(?=[\w&!])")  # Chat services ring everyone at "@here", even in plain text.
 
 
 def digest(events: Sequence[Event]) -> tuple[str, str]:
@@ -43,6 +47,8 @@ def sender(address: str) -> apprise.Apprise:
 def send(address: str, events: Sequence[Event]) -> None:
     """Raises StocktakeError if every try fails."""
     service, (title, body) = sender(address), digest(events)
+    if not isinstance(service[0], (NotifyEmail, NotifyJSON)):
+        body = _MENTION.sub("@\u200b", body)
     for pause in _PAUSES:
         time.sleep(pause)
         if service.notify(body, title, body_format=apprise.NotifyFormat.TEXT):

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from stocktake.alerts.events import Evaluation
 from stocktake.alerts.file import AlertsFile, load_alerts
+from stocktake.alerts.queries import reads_changes
+from stocktake.alerts.state import STATE_KEY, State
 from stocktake.catalog.database import open_catalog, rebuild
 from stocktake.catalog.fired_alerts import Event, batch_keys, read_batch, save_batch
 from stocktake.errors import InputError, StocktakeError
 from stocktake.sites.secrets import Secrets, from_environment, resolve
 from stocktake.storage import Store
-
-_STATE_KEY = "alerts/state.json"
 
 
 @dataclass
@@ -26,31 +26,6 @@ class Outcome:
     def lines(self) -> list[str]:
         """Return what was done, and then each problem."""
         return [f"Alerts fired: {len(self.fired):,}. Digests sent: {self.sent}.", *self.problems]
-
-
-@dataclass
-class State:
-    newest_batch: str = ""  # `active` takes account of the batches up to this one.
-    active: dict[str, Event] = field(default_factory=dict)  # By key: the events that have fired and still hold.
-    delivered: dict[str, str] = field(default_factory=dict)  # For a digest of each address, the last batch that it got.
-    problems: list[str] = field(default_factory=list)
-
-    @classmethod
-    def load(cls, store: Store) -> State:
-        """Read the state, with the batches that it has missed, so that neither a kill nor its loss repeats an event."""
-        stored = store.read_json(_STATE_KEY) or {"active": {}}
-        state = cls(**{**stored, "active": {key: Event(**event) for key, event in stored["active"].items()}})
-        for key in batch_keys(store):
-            if key > state.newest_batch:
-                state.add(key, read_batch(store, key))
-        return state
-
-    def add(self, batch: str, events: list[Event]) -> None:
-        self.newest_batch = batch
-        self.active |= {event.key: event for event in events}
-
-    def save(self, store: Store) -> None:
-        store.write_json(_STATE_KEY, asdict(self))
 
 
 def run_alerts(store: Store, path: Path, secrets: Secrets = from_environment) -> Outcome:
@@ -85,15 +60,16 @@ def preview_alerts(store: Store, path: Path) -> Outcome:
 
 
 def last_problems(store: Store) -> list[str]:
-    return (store.read_json(_STATE_KEY) or {}).get("problems", [])
+    return (store.read_json(STATE_KEY) or {}).get("problems", [])
 
 
 def _evaluate(store: Store, file: AlertsFile, state: State) -> Outcome:
     """Find the new events, and drop from the state those that have ended, so that they can fire anew."""
     outcome = Outcome()
     active: dict[str, Event] = {}
+    unsettled_changes: list[Event] = []
     with open_catalog(store) as catalog:
-        evaluation = Evaluation(catalog)
+        evaluation = Evaluation(catalog, state.waiting, state.note_days(store))
         for alert in file.alerts:
             earlier = {key: event for key, event in state.active.items() if event.alert == alert.name}
             try:
@@ -104,11 +80,16 @@ def _evaluate(store: Store, file: AlertsFile, state: State) -> Outcome:
                 continue
             if unknown := evaluation.unknown_sites(alert):
                 outcome.problems.append(f"The alert {alert.name} names {unknown[0]}, which has published nothing.")
-            outcome.fired += [e for e in events if e.key not in earlier and evaluation.is_settled(alert, e)]
+            for event in (event for event in events if event.key not in earlier):
+                if evaluation.is_settled(alert, event):
+                    outcome.fired.append(event)
+                elif alert.when and reads_changes(alert):
+                    unsettled_changes.append(event)
             holding = {event.key for event in events}
             # While its values are held or in doubt, nobody knows that an event has ended.
             active |= {key: e for key, e in earlier.items() if key in holding or not evaluation.is_settled(alert, e)}
     state.active = active
+    state.wait_for(unsettled_changes, evaluation.with_backfilled_changes)
     return outcome
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stocktake.catalog.engine import Connection, insert_rows, literal, text_list
-from stocktake.matching.contents import contents, feature_key, hint_pattern, variant_contents
+from stocktake.matching.contents import feature_key, hint_pattern, variant_contents
 from stocktake.matching.vocabulary import CONTENT_FEATURES, PACK_FEATURES
 
 _UNIT_PRICE = "TRY_CAST({} / amount AS DECIMAL(18, 4))"
@@ -48,6 +48,5 @@ def _contents(connection: Connection) -> Iterator[dict[str, Any]]:
     result = connection.execute("SELECT product_id, variant_id, name, options, pairs FROM sold")
     while rows := result.fetchmany(10_000):
         for product_id, variant_id, name, options, pairs in rows:
-            specs = dict(pairs or ())
-            if found := variant_contents(name, options, specs) if options else contents(name, specs):
+            if found := variant_contents(name, options, dict(pairs or ())):
                 yield {"product_id": product_id, "variant_id": variant_id, **found._asdict()}

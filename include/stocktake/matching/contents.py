@@ -86,6 +86,8 @@ def contents(name: str, specs: Mapping[str, str] | None = None) -> Contents | No
 
 def variant_contents(name: str, options: str, specs: Mapping[str, str]) -> Contents | None:
     """A variant's options outrank a weight or volume in the name, which may be that of another variant."""
+    if not options:
+        return contents(name, specs)
     if _measures(normalised(options)) and not pack_size(name):
         return contents(options)
     return contents(f"{name}, {options}", specs)

@@ -74,11 +74,9 @@ def rivals(links: Sequence[Link], sizes: Mapping[str, int]) -> list[Rival]:
         return max(counts[site, one, other] / (sizes[site] + _OVERLAP_PADDING) for site in (one, other))
 
     return [
-        Rival(
-            _end(a, b), _end(b, a), link.log_odds, link.cosine, link.unstated, link.conflicts, overlap(a.site, b.site)
-        )
-        for link in links
-        for a, b in [link[:2]]
+        Rival(_end(a, b), _end(b, a), x.log_odds, x.cosine, x.unstated, x.conflicts, x.code, overlap(a.site, b.site))
+        for x in links
+        for a, b in [x[:2]]
     ]
 
 

@@ -246,7 +246,7 @@ def _rival_words(one: Side, other: Side) -> Iterator[str]:
 
 
 def _is_variant_word(word: str) -> bool:
-    return word[0] == "#" or word in vocabulary.SIZES
+    return word[0] == "#" or word in vocabulary.ALL_SIZES
 
 
 def _lead(side: Side) -> list[str]:

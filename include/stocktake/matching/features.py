@@ -50,6 +50,7 @@ class Profile:
     def codes(self) -> list[str]:
         """The part number, and the title's words that could be one, without their punctuation."""
         words = (word for word in _CODE.findall(self.traits.name) if _HAS_DIGIT(word) or _is_capitals(word))
+        words = (word for word in words if not all(map(_is_amount, word.casefold().split("/"))))
         keys = (key for key in map(code_key, words) if key and len(key) >= _SHORTEST_CODE and not _is_amount(key))
         return list(dict.fromkeys(filter(None, [self.mpn, *keys])))
 
@@ -69,6 +70,12 @@ class Profile:
     @cached_property
     def described(self) -> list[str]:
         return _PIECE.findall((self.offer.description or "")[:LONGEST_DESCRIPTION].casefold())
+
+    @cached_property
+    def colours(self) -> set[str]:
+        """The stated colours, or else those that the description mentions."""
+        mentioned = (vocabulary.COLOURS[word] for word in self.described if word in vocabulary.COLOURS)
+        return self.traits.stated_colours or set(mentioned)
 
     @cached_property
     def specs(self) -> dict[str, str]:
@@ -127,8 +134,10 @@ def _words(side: Side, other: Profile, index: TitleIndex) -> Features:
         if word not in vocabulary.KINDS and index.count(word, other.shop):
             contrast = max(contrast, weight)
             adjoining = max(adjoining, weight * side.follows_shared(place))
+    opening = [place in side.shared for place, segment in enumerate(segments) if segment == segments[0]]
     return {
         "shared": shared,
+        "cover_of_opening": sum(opening) / (len(opening) or 1),
         "cover": shared / (shared + own) if shared else 0,
         "own": own,
         "unexplained": unexplained,
@@ -157,14 +166,15 @@ def _codes(a: Profile, b: Profile) -> Features:
                     common = Prefix.similarity(code, theirs)
                     prefix = max(prefix, common)
                     stem = max(stem, common * (not _HAS_DIGIT(code[common:] + theirs[common:])))
+    # Each counts the stronger kinds too, so that the very same code never scores below a similar one.
     return {
         "code_whole": whole,
-        "code_within": within,
-        "code_described": described,
+        "code_within": max(whole, within),
+        "code_described": max(whole, within, described),
+        "code_stem": max(whole, within, stem),  # The two differ only in their last letters.
+        "code_prefix": max(whole, within, prefix),
+        "code_likeness": 1 if whole or within else likeness,
         "code_lacking": lacking,
-        "lacking_likeness": likeness,
-        "lacking_prefix": prefix,
-        "code_stem": stem,  # The two differ only in their last letters.
         "number_shared": max((len(number) for number in a.numbers if number in b.squeezed), default=0),
         "number_lacking": max((len(number) for number in a.numbers if number not in b.squeezed), default=0),
     }
@@ -178,6 +188,7 @@ def _part_numbers(a: Profile, b: Profile) -> Features:
         "other_mpn": has_both and a.mpn != b.mpn,
         "sibling_mpn": is_sibling_code(a.mpn, b.mpn),
         "mpn_in_title": max(len(x.mpn) if x.mpn and x.mpn in y.squeezed else 0 for x, y in ((a, b), (b, a))),
+        "mpn_likeness": ratio(a.mpn, b.mpn) / 100 if has_both else nan,
         "same_sku": max((len(sku) for sku in shared_sku if sku), default=0),
     }
 
@@ -197,6 +208,11 @@ def _agreements(a: Profile, b: Profile) -> Features:
     return {
         "same_brand": same_brand(one, other),
         "same_colour": bool(one.stated_colours & other.stated_colours),
+        "same_colour_described": bool(one.stated_colours & b.colours or other.stated_colours & a.colours),
+        "other_colour_described": any(
+            x.traits.stated_colours and y.colours and x.traits.stated_colours.isdisjoint(y.colours)
+            for x, y in ((a, b), (b, a))
+        ),
         "colour_unstated": bool(one.stated_colours) != bool(other.stated_colours),
         "quantity_unstated": any(unit not in one.specified and unit not in other.specified for unit in unstated),
         "other_specified_quantity": any(_is_contradicted(x, y) for x, y in ((one, other), (other, one))),

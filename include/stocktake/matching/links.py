@@ -47,6 +47,7 @@ class Link(NamedTuple):
     cosine: float = 1.0
     unstated: bool = False
     conflicts: int = 0
+    code: int = 0
     variants: Sequence[VariantPair] = ()  # Which variants are the same, if the products are.
     packs: Sequence[VariantPair] = ()  # Which differ only in how much they hold.
     pack_score: float | None = None  # Set if the offers themselves are different pack sizes.

@@ -34,6 +34,7 @@ class Rival(NamedTuple):
     cosine: float
     unstated: bool  # Only one side gives a colour or quantity, so a sibling would fit as well.
     conflicts: int  # In how many ways the two contradict each other.
+    code: int  # The length of the longest code that both have.
     overlap: float  # The share of the smaller shop that has a clear match in the other; NaN if unknown.
 
 
@@ -41,10 +42,11 @@ def shipped_models() -> Models:
     return load_models(MODEL_FILE)
 
 
-def cues(features: Features) -> tuple[float, bool, int]:
-    """What a `Rival` keeps of its pair's features: `cosine`, `unstated` and `conflicts`."""
+def cues(features: Features) -> tuple[float, bool, int, int]:
+    """What a `Rival` keeps of its pair's features: `cosine`, `unstated`, `conflicts` and `code`."""
     conflicts = sum(bool(features[name]) for name in CONFLICTS)
-    return round(features["cosine"], 4), bool(features["colour_unstated"] or features["quantity_unstated"]), conflicts
+    unstated = bool(features["colour_unstated"] or features["quantity_unstated"])
+    return round(features["cosine"], 4), unstated, conflicts, int(features["code_within_most"])
 
 
 def link_probabilities(rivals: Sequence[Rival], models: Models) -> list[float]:
@@ -63,7 +65,7 @@ def link_features(rivals: Sequence[Rival]) -> list[Features]:
     if not rivals:
         return []
     ones, others, *columns = zip(*rivals, strict=True)
-    log_odds, cosines, unstated, conflicts, overlap = (np.array(column, float) for column in columns)
+    log_odds, cosines, unstated, conflicts, codes, overlap = (np.array(column, float) for column in columns)
     ends = [_numbered(ones), _numbered(others)]
     leads = np.sort([log_odds - _best_rival(end, log_odds, FLOOR) for end in ends], axis=0)
     cosine_leads = np.sort([cosines - _best_rival(end, cosines, 0) for end in ends], axis=0)
@@ -77,6 +79,8 @@ def link_features(rivals: Sequence[Rival]) -> list[Features]:
         "likeness": cosines,  # With low log-odds, alike titles are siblings, while unlike ones just say little.
         "unstated": unstated,
         "conflicts": conflicts,
+        "code_length": codes,
+        "code_lead": np.min([codes - _best_rival(end, codes, 0) for end in ends], axis=0),
         "overlap": overlap,
     }
     return [dict(zip(table, row, strict=True)) for row in np.array(list(table.values())).T.tolist()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import UTC
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from stocktake.catalog.engine import working
 from stocktake.catalog.exports.cells import write_rows, write_workbook
 from stocktake.catalog.exports.selection import Product, Selection, Tally, buyables
 from stocktake.catalog.records import scan_records
-from stocktake.record import Offer
+from stocktake.matching.contents import variant_contents
+from stocktake.record import Offer, Record, Variant
 
 COLUMNS = ("site", "product_id", "variant_id", "name", "options", "brand", "sku", "gtin", "mpn", "price",
            "regular_price", "currency", "availability", "breadcrumbs", "url", "image", "description", "specs",
@@ -65,7 +67,21 @@ def _rows(product: Product) -> Iterator[dict[str, Any]]:
         others = [other for other in record.offers if (other.sku == offer.sku if other.sku else is_as_shown)]
         own["offers"] = " | ".join(map(_offer_text, others))
         own["net_price"] = record.net_price if is_as_shown else None
+        if offer.unit_price is None:
+            own |= _unit_price(record, offer)
         yield {**shared, **own, "variant_id": variant_id, "options": options}
+
+
+def _unit_price(record: Record, offer: Variant) -> dict[str, Any]:
+    """By the pack size and quantity, as in the database."""
+    options = ", ".join(filter(None, offer.options.values()))
+    held = variant_contents(record.name or "", options, {spec.name: spec.value for spec in record.specs})
+    if held is None or offer.price is None:
+        return {}
+    return {
+        "unit_price": Decimal(f"{float(offer.price) / held.amount:.4f}".removesuffix("00")),
+        "unit_price_per": held.per,
+    }
 
 
 def _offer_text(offer: Offer) -> str:
