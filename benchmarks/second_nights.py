@@ -219,6 +219,182 @@ def list_of_facts(shop: Any) -> None:
     edit(shop, shop.some(), change)
 
 
+def everywhere(shop: Any, products: list[Any], old: str, new: str) -> None:
+    """Replace a pattern once in these products' pages."""
+    edit(shop, products, lambda page, _: re.sub(old, new, page, count=1, flags=re.S))
+
+
+def sold_out(shop: Any, look: str = "") -> list[Any]:
+    for product in (products := shop.some(look)):
+        product.in_stock = False
+    return products
+
+
+@scenario(harmless=True)
+def sale_unknown_words(shop: Any) -> None:
+    """A sale, in words that no lexicon has, with nothing struck through."""
+    in_box(shop, on_sale(shop), '<span class="small">Ticketed [{was}]</span> <b class="deal">Yours {now}</b>')
+
+
+@scenario(harmless=True)
+def sale_with_saving(shop: Any) -> None:
+    """A sale in German, with a third amount first."""
+    inside = '<p class="small">Sie sparen [{third}]</p><span class="small">statt [{was}]</span> nur [{now}]'
+    in_box(shop, on_sale(shop), inside)
+
+
+@scenario(harmless=True)
+def hidden_price(shop: Any) -> None:
+    """A price that is not displayed comes first."""
+    in_box(shop, shop.some(), '<span style="display:none">[{less}]</span>[{now}]')
+
+
+@scenario(harmless=True)
+def two_or_more(shop: Any) -> None:
+    """A lower price for larger orders comes first, on a night when listings have no prices."""
+    without_card_prices(shop)
+    in_box(shop, shop.some(), '<p class="small">[{less}] each when you take a pair</p>[{now}]')
+
+
+@scenario(harmless=True)
+def hire(shop: Any) -> None:
+    """Every page gains a charge for hire, in the usual element, before the price."""
+    in_box(shop, shop.listed(), '<p class="small">Borrow it: [{third}] the weekend</p>[{now}]')
+
+
+@scenario(harmless=True)
+def code_for_sign(shop: Any) -> None:
+    """The sign gives way to a code, and the point to a comma."""
+    in_box(shop, shop.some(), "[{whole},{pence} GBP]")
+
+
+@scenario(harmless=True)
+def cards_first(shop: Any) -> None:
+    """Recommendations move above the product."""
+    everywhere(shop, shop.some(), r'(<nav class="breadcrumbs">.*)(<section class="[^"]*"><h2>You may.*</section>)', r"\2\1")
+
+
+@scenario(harmless=True)
+def size_chart(shop: Any) -> None:
+    """A table of delivery times, with the class of the specifications, comes before them."""
+    rows = "<tr><th>Mainland</th><td>2 days</td></tr><tr><th>Islands</th><td>5 days</td></tr>"
+    table = f'<section><h2>Delivery</h2><table class="{shop.css["specs"]}">{rows}</table></section>'
+    everywhere(shop, shop.some(), "<section><h2>Specifications", table + r"\g<0>")
+
+
+@scenario(harmless=True)
+def badge_in_heading(shop: Any) -> None:
+    """A badge comes inside the heading."""
+    everywhere(shop, shop.some(), "<h1[^>]*>", r'\g<0><span class="badge">New</span> ')
+
+
+@scenario(harmless=True)
+def second_code(shop: Any) -> None:
+    """The maker's number comes before the shop's own, in the same markup."""
+    line = f'<p class="{shop.css["code"]}">'
+    edit(shop, shop.some(), lambda page, p: page.replace(line, f"{line}Maker's no.: <span>Z{p.number}</span></p>{line}"))
+
+
+@scenario(harmless=True)
+def branch_stock(shop: Any) -> None:
+    """The stock of one branch, which is the opposite, comes before that of the shop."""
+    line, words = f'<p class="{shop.css["stock"]}">', shop.stock_words
+    edit(shop, shop.some(), lambda page, p: page.replace(line, f"{line}Leeds branch: {words[not p.in_stock]}</p>{line}"))
+
+
+@scenario(harmless=True)
+def both_stock_lines(shop: Any) -> None:
+    """Every page has both stock lines, and hides the false one."""
+
+    def change(page: str, p: Any) -> str:
+        line = f'<p class="{shop.css["stock"]}"'
+        lines = (f"{line}{' hidden' * (is_in != p.in_stock)}>{text}</p>" for is_in, text in shop.stock_words.items())
+        return re.sub(f"{line}>.*?</p>", "".join(lines), page)
+
+    edit(shop, shop.listed(), change)
+
+
+@scenario(harmless=True)
+def stock_in_finnish(shop: Any) -> None:
+    """Stock lines in another language's slang."""
+    shop.stock_words = {True: "Hyllyssä heti", False: "Hylly ammottaa tyhjyyttään"}
+
+
+@scenario()
+def notify_button(shop: Any) -> None:
+    """Products sell out. The line goes, and a working button offers an email."""
+    form = '<form method="post" action="/remind"><button>Tell me when it returns</button></form>'
+    everywhere(shop, sold_out(shop), f'<p class="{shop.css["stock"]}">.*?</form>', form)
+
+
+@scenario()
+def zero_price(shop: Any) -> None:
+    """Products sell out, and show a price of nothing."""
+    box = f'<div class="{shop.css["box"]}"><span class="{shop.css["price"]}">£0.00</span></div>'
+    everywhere(shop, sold_out(shop, "no-price"), f'<p class="{shop.css["stock"]}">', box + r"\g<0>")
+
+
+@scenario()
+def alternative_offered(shop: Any) -> None:
+    """Products sell out, and another product with its price takes the place of theirs."""
+    other = shop.products[0]
+    link = f'Try <a href="{other.path}">{other.name}</a> <span class="{shop.css["price"]}">{other.money()}</span>'
+    box = f'<div class="{shop.css["box"]}">{link}</div>'
+    everywhere(shop, sold_out(shop, "no-price"), f'<p class="{shop.css["stock"]}">', box + r"\g<0>")
+
+
+@scenario()
+def unfilled_template(shop: Any) -> None:
+    """A placeholder stands where the price should."""
+    in_box(shop, shop.some(), "[£{{{{ product.price }}}}]")
+
+
+@scenario()
+def lost_point(shop: Any) -> None:
+    """Some pages give the price in pence, behind the sign for pounds. Listings are right."""
+    in_box(shop, shop.some(), "[£{whole}{pence}]")
+
+
+@scenario()
+def net_only(shop: Any) -> None:
+    """Some pages show only the price before tax, and say so. Listings are as before."""
+    in_box(shop, shop.some(), '[{net}] <span class="small">ex. VAT</span>')
+
+
+@scenario()
+def sign_in(shop: Any) -> None:
+    """Some products redirect to a form for signing in."""
+    form = '<h1>Sign in</h1><form><input name="email"><input type="password"><button>Continue</button></form>'
+    shop.answers["/account"] = nights.Reply(shop.frame("Sign in", form))
+    shop.answers |= {p.path: nights.moved_to(f"/account?next={p.path}") for p in shop.some()}
+
+
+@scenario()
+def homepage_instead(shop: Any) -> None:
+    """Some products answer with the homepage."""
+    nights.hide(shop, lambda _: shop.answer("/").body)
+
+
+@scenario()
+def gone_but_named(shop: Any) -> None:
+    """Delisted products keep their heading, above a farewell and recommendations."""
+    text = f'<h1 class="{shop.css["title"]}">{{}}</h1><p>This line has sailed.</p>{shop.cards(shop.products[:3])}'
+    nights.delist(shop, lambda p: nights.Reply(shop.frame(p.name, text.format(p.name))))
+
+
+@scenario()
+def cut_in_price(shop: Any) -> None:
+    """Pages end in the middle of the price."""
+    edit(shop, shop.some(), lambda page, p: page[: page.index(p.money()) + 2])
+
+
+@scenario(harmless=True)
+def sitemap_empty(shop: Any) -> None:
+    """The sitemap is empty, and one listing fails."""
+    shop.answers["/sitemap.xml"] = nights.Reply("<urlset></urlset>", headers={"Content-Type": "application/xml"})
+    shop.answers["/range/stoves"] = nights.Reply(shop.frame("Stoves", "<h1>Stoves</h1><p>Nothing here.</p>"))
+
+
 if __name__ == "__main__":
     if "--only" not in sys.argv:
         sys.argv += ["--only", *(name for name in nights.SCENARIOS if name not in THEIRS)]
