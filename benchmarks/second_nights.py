@@ -271,7 +271,9 @@ def code_for_sign(shop: Any) -> None:
 @scenario(harmless=True)
 def cards_first(shop: Any) -> None:
     """Recommendations move above the product."""
-    everywhere(shop, shop.some(), r'(<nav class="breadcrumbs">.*)(<section class="[^"]*"><h2>You may.*</section>)', r"\2\1")
+    everywhere(
+        shop, shop.some(), r'(<nav class="breadcrumbs">.*)(<section class="[^"]*"><h2>You may.*</section>)', r"\2\1"
+    )
 
 
 @scenario(harmless=True)
@@ -292,14 +294,18 @@ def badge_in_heading(shop: Any) -> None:
 def second_code(shop: Any) -> None:
     """The maker's number comes before the shop's own, in the same markup."""
     line = f'<p class="{shop.css["code"]}">'
-    edit(shop, shop.some(), lambda page, p: page.replace(line, f"{line}Maker's no.: <span>Z{p.number}</span></p>{line}"))
+    edit(
+        shop, shop.some(), lambda page, p: page.replace(line, f"{line}Maker's no.: <span>Z{p.number}</span></p>{line}")
+    )
 
 
 @scenario(harmless=True)
 def branch_stock(shop: Any) -> None:
     """The stock of one branch, which is the opposite, comes before that of the shop."""
     line, words = f'<p class="{shop.css["stock"]}">', shop.stock_words
-    edit(shop, shop.some(), lambda page, p: page.replace(line, f"{line}Leeds branch: {words[not p.in_stock]}</p>{line}"))
+    edit(
+        shop, shop.some(), lambda page, p: page.replace(line, f"{line}Leeds branch: {words[not p.in_stock]}</p>{line}")
+    )
 
 
 @scenario(harmless=True)

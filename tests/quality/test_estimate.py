@@ -22,3 +22,13 @@ def test_a_known_fact_outside_the_specifications_is_not_owed():
 
 def test_known_facts_expose_a_wrong_block_that_the_annotation_shares():
     assert estimate(DELIVERY, [BYLINE, *IN_SHEET], DELIVERY)[1] == 0
+
+
+def test_a_block_that_the_annotator_is_unsure_of_is_neither_owed_nor_wrong():
+    def estimated(annotated, extracted):
+        sample = [AnnotatedPage(place, None, annotated, [], possible=annotated + DELIVERY) for place in range(6)]
+        return estimate_pairs(sample, [Record("", specs=extracted)] * 6, min_pages=5)
+
+    assert estimated(SHEET, SHEET).tally.f1 == estimated(SHEET, SHEET + DELIVERY).tally.f1 == 1
+    assert estimated(SHEET, DELIVERY).tally.recall == 0
+    assert (estimated([], DELIVERY).unfounded, estimated([], SHEET).unfounded) == (0, 1)

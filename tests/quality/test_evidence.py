@@ -60,3 +60,9 @@ def test_a_price_read_from_markup_has_the_page_as_its_witness():
 
 def test_a_page_that_ends_early_is_noticed():
     assert (evidence().is_closed, evidence(end="<br>Fatal error").is_closed) == (True, False)
+
+
+def test_a_title_with_a_buttons_words_is_no_witness():
+    document = Document.from_html("<h1>Kettle</h1><a class='toggle'>Add to cart</a>")
+    learnt = RuleSet((NAME, Rule("availability", (xpath("//a"),), options={"buy_control": True})))
+    assert not Observer(learnt).evidence(Extractor(learnt).read(document), document).said

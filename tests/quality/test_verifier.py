@@ -4,7 +4,7 @@ import pytest
 
 from stocktake.quality.evidence import Evidence
 from stocktake.quality.expectations import judge
-from stocktake.quality.row_checks import completeness_checks, row_checks
+from stocktake.quality.row_checks import completeness_checks, row_checks, visit_checks
 from stocktake.quality.rows import Reading, Row, VariantReading
 from stocktake.quality.trust import learn_trust
 from stocktake.quality.verification import verify_rows
@@ -177,3 +177,16 @@ def test_markup_cannot_bear_out_a_price_to_which_every_card_adds_tax():
 @pytest.mark.parametrize("said", [{"card": {"price": [10.0]}}, {"button": {"availability": "InStock"}}])
 def test_a_card_or_the_usual_template_overrules_the_page_classifier(said):
     assert verifier().verify(row(0, said, page_type="listing")).mark.is_product
+
+
+def test_a_price_must_be_missing_on_two_nights_unless_the_product_has_sold_out():
+    assert "price" in uphold(verifier(), row(before={}, price=None)).mark.stale_fields
+    assert not uphold(verifier(), row(before={"stale_fields": ["price"]}, price=None)).mark.stale_fields
+    assert not uphold(verifier(), row(before={}, price=None, availability="OutOfStock")).mark.stale_fields
+
+
+def test_a_night_on_which_many_pages_fail_is_unknown():
+    assert not list(visit_checks({"products": 100, "failed": 15, "blocked": 5, "carried": 50}, Quality()))
+    [check] = visit_checks({"products": 100, "failed": 15, "blocked": 15}, Quality())
+    judge([check], {})
+    assert check.outcome == "unknown" and "30 of 100" in check.says

@@ -43,8 +43,7 @@ def check(job: Job, number: int) -> Verdict:
     job.progress.start("Checking quality")
     verification, statuses = verify(job, attempt, row_source(job, keys), normal)
     now = _profile(job, attempt, keys, verification, normal)
-    discovery = job.pages.summary.get("discovery") or {}
-    verdict = assess(job.site, now, None if job.accept else normal, verification, discovery)
+    verdict = assess(job.site, now, None if job.accept else normal, verification, job.pages.summary)
     example_checks, warnings, now.examples = check_examples(job, rules, normal.examples if normal else {})
     verdict.checks[:0] = example_checks
     verdict.warnings[:0] = warnings

@@ -193,7 +193,8 @@ def _rulings(rules: RuleSet, cases: Sequence[_Case], rows: Sequence[Row], verifi
             if question.field not in case.labels:
                 continue  # The new rules raise it, so the next round looks.
             if isinstance(label, Open):  # With nothing known, rules that a whole sample voted for beat one unsure page.
-                is_right = label is Open.UNSURE and verifier.is_first_night and question.witness == TEMPLATE
+                is_new = verifier.is_first_night and question.witness == TEMPLATE
+                is_right = label is Open.UNSURE and (is_new or verifier.accepts_changes)
             else:
                 is_right = not _misread(rules, question.field, [case])
             votes[question.key].append(is_right)

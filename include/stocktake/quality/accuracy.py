@@ -17,7 +17,7 @@ JUDGED_FIELDS = (*SCALAR_FIELDS, "images", "breadcrumbs")
 # A second look reads these with stylesheets and witnesses, so it outranks a page that is judged without.
 _LOOKED_AT = {"price", "regular_price", "currency", "availability"}
 _REAL_FALL = 0.25  # In agreement, between two samples of a few dozen pages.
-_FEW = 0.25  # Of the sample. With pairs on no more than these, there is little to check.
+_FEW = 0.25  # Of the sample. So many pages may have pairs that a second annotation does not see.
 
 
 @dataclass
@@ -63,7 +63,7 @@ def pair_checks(accuracy: Accuracy, limits: Quality) -> Iterator[Check]:
     """None for a shop in which neither the rules nor the annotation find specifications to speak of."""
     pairs = accuracy.pairs
     if not pairs.evidence:
-        if accuracy.filled.get("specs", 0) > _FEW:
+        if pairs.unfounded > _FEW:
             yield Check("specs_agreement", "specs", None, "a second annotation finds too few of the specifications")
         return
     for name, value, least, agreeing in (

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from stocktake.annotate.fields.judge import judge_fields
-from stocktake.annotate.pairs import annotate_specs
+from stocktake.annotate.known_products import match_page
+from stocktake.annotate.specs.annotator import SpecAnnotator, specs_on
+from stocktake.annotate.specs.blocks import SpecPage
 from stocktake.errors import PageError
 from stocktake.extract.product import guarded
 from stocktake.html.document import Document
@@ -16,6 +19,8 @@ from stocktake.html.page import Page
 from stocktake.knowledge.base import KnowledgeBase, KnownProduct
 from stocktake.quality.facts import Fact, shown_facts
 from stocktake.record import Record, Spec
+
+_POSSIBLE = 0.2  # The probability from which a block may be specifications.
 
 
 @dataclass
@@ -27,6 +32,7 @@ class AnnotatedPage:
     annotated: list[Spec]  # From structure and repetition.
     facts: list[Fact]  # The known product's features that the page shows as a name followed by its value.
     stated: list[tuple[str, Any]] = field(default_factory=list)  # What believed witnesses say, by field.
+    possible: list[Spec] = field(default_factory=list)  # Also the pairs of blocks that the annotator is unsure of.
 
     @cached_property
     def judged(self) -> Record:
@@ -37,15 +43,22 @@ class AnnotatedPage:
 def gather(
     chosen: Iterable[tuple[str, Page, KnownProduct | None]], knowledge: KnowledgeBase, locale: str | None
 ) -> list[AnnotatedPage]:
-    readable = {product: (document, known) for product, page, known in chosen if (document := parsed(page))}
+    readable, pages = {}, []
+    for product, page, known in chosen:
+        with suppress(PageError):  # The check on errors counts it.
+            if document := parsed(page):
+                match = match_page(document.html, knowledge) if knowledge else None
+                pages.append(SpecPage(document, match.product if match else None))
+                readable[product] = document, known
     if not readable:
         return []
-    documents = [document for document, _ in readable.values()]
-    annotations = annotate_specs(documents, knowledge or None)
+    annotator = SpecAnnotator(pages, knowledge or None)
+    likely = annotator.choose()
+    possible = [group for group in annotator.groups if group.probability >= _POSSIBLE]
     facts = shown_facts(list(readable.values()), knowledge, locale)
     return [
-        AnnotatedPage(product, document, annotated, shown)
-        for product, document, annotated, shown in zip(readable, documents, annotations, facts, strict=True)
+        AnnotatedPage(product, readable[product][0], specs_on(page, likely), shown, possible=specs_on(page, possible))
+        for product, page, shown in zip(readable, pages, facts, strict=True)
     ]
 
 

@@ -59,6 +59,7 @@ class PairEstimate:
     tally: Tally
     evidence: str | None  # In words.
     is_independent: bool = False  # A knowledge base supports it. Otherwise it is only agreement with ourselves.
+    unfounded: float = 0.0  # With no evidence, the share of the pages whose pairs the annotator sees no reason for.
 
 
 def estimate_pairs(sample: Sequence[AnnotatedPage], records: Sequence[Record], min_pages: int) -> PairEstimate:
@@ -76,7 +77,11 @@ def estimate_pairs(sample: Sequence[AnnotatedPage], records: Sequence[Record], m
         elif page.facts:
             _tally_known(tally, page, record)
     if tally.pages < min_pages:
-        return PairEstimate(Tally(), None)
+        unfounded = sum(
+            2 * sum(_stands_in(spec, page.possible) for spec in record.specs) < len(record.specs)
+            for page, record in zip(sample, records, strict=True)
+        )
+        return PairEstimate(Tally(), None, unfounded=unfounded / max(len(sample), 1))
     sources = [f"{len(with_facts)} knowledge-base products"] * has_knowledge
     sources += [f"{tally.pages} pages annotated without the rules"] * annotation_holds
     return PairEstimate(tally, " and ".join(sources), has_knowledge)
@@ -88,6 +93,8 @@ def _tally_annotated(tally: Tally, page: AnnotatedPage, record: Record, names: s
     missed = [fact for fact in page.facts if not _value_in(fact, page.annotated)]
     owed: list[Spec] = [fact for fact in missed if _key(fact.name) in names or fact.near & own_names]
     expected, given = _distinct(page.annotated + owed), _distinct(record.specs)
+    # A block that the annotator is unsure of is neither owed nor wrong.
+    given = [spec for spec in given if _stands_in(spec, expected) or not _stands_in(spec, page.possible)]
     if expected:  # Where the evidence is silent, that shows nothing about what the rules found.
         right = sum(_stands_in(spec, [*expected, *page.facts]) for spec in given)
         tally.add(page.product_id, right, len(given), sum(_stands_in(spec, given) for spec in expected), len(expected))

@@ -27,6 +27,7 @@ MARKUP, BUTTON, NO_BUTTON, PAGE = "markup", "button", "no button", "page"
 _TRACED = frozenset({"name", "sku", "gtin", "price", "regular_price", "currency", "availability"})
 _UNSHOWN = frozenset({"meta", "link", "script", "input"})
 _TEXT_STEP = re.compile(r"/+text\(\)(?:\[[^\]]*\])*$")
+_CAN_ORDER = "ancestor-or-self::*[self::button or self::input or self::form or @href or @onclick or @role='button']"
 _PANEL_LEVELS = 6
 _DEAR_SOURCE = "state"
 
@@ -63,8 +64,9 @@ class Observer:
 
     def trace(self, rule: Rule, matches: list[Match], value: Any) -> None:
         if rule.field in _TRACED and matches:
-            if value is not None:
-                self._read.setdefault(rule.field, (rule, matches))
+            overrules = rule.options.get("last_word") and value != "InStock"
+            if value is not None and (overrules or rule.field not in self._read):
+                self._read[rule.field] = rule, matches
             is_line = rule.field == "availability" and not rule.options.get("buy_control")
             if is_line and not rule.options.get("only_unavailable") and is_node(matches[0].item):
                 self._stock_line = self._stock_line or matches[0]
@@ -103,9 +105,9 @@ class Observer:
             evidence.routes["availability"] = BUTTON
         control = self._control(document, heading)
         offered = None if control is None else _offer_of(document.tree, control)
-        if offered:
+        if control is not None and document.tree.select(control, _CAN_ORDER):  # A panel's title can have its words.
             evidence.said[BUTTON] = {"availability": offered}
-        elif self._controls:
+        elif control is None and self._controls:
             evidence.said[NO_BUTTON] = {"availability": "OutOfStock"}
         line = wording(self._stock_line.text(document)) if self._stock_line else ""
         button = {"InStock": "a working", "OutOfStock": "a disabled", None: "no"}[offered]

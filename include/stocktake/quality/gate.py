@@ -10,7 +10,7 @@ from typing import Any
 from stocktake.quality.checks import Check, Verdict
 from stocktake.quality.drift import currency_check, drift_checks, lost_products
 from stocktake.quality.profile import FIELDS, Estimate, Profile
-from stocktake.quality.row_checks import completeness_checks, row_checks, witness_notes
+from stocktake.quality.row_checks import completeness_checks, row_checks, visit_checks, witness_notes
 from stocktake.quality.verification import Verification
 from stocktake.sites.model import Site
 
@@ -18,14 +18,14 @@ _SLIP = 0.03  # A fall in a score, or a share of products that lost a field, tha
 
 
 def assess(
-    site: Site, now: Profile, normal: Profile | None, verification: Verification, discovery: Mapping[str, Any]
+    site: Site, now: Profile, normal: Profile | None, verification: Verification, fetch: Mapping[str, Any]
 ) -> Verdict:
-    """The checks, not yet judged. `now` must have its estimate."""
-    limits, estimate = site.quality, now.estimate
+    """The checks, not yet judged. `now` must have its estimate. `fetch` is the archived day's summary."""
+    limits, estimate, discovery = site.quality, now.estimate, fetch.get("discovery") or {}
     assert estimate
     excluded = {override.field for override in site.overrides if override.action == "exclude"}
-    checks = [*_catalog_checks(site, now), *completeness_checks(discovery), *row_checks(verification, limits)]
-    checks += [Check(**asdict(check)) for check in estimate.checks]
+    checks = [*_catalog_checks(site, now), *completeness_checks(discovery), *visit_checks(fetch, limits)]
+    checks += [*row_checks(verification, limits), *(Check(**asdict(check)) for check in estimate.checks)]
     if site.currency:
         checks += currency_check(now, site.currency)
     lost: dict[str, list[str]] = {}

@@ -44,6 +44,14 @@ def completeness_checks(discovery: Mapping[str, Any]) -> Iterator[Check]:
         yield Check("complete", None, 0, says, least=1, otherwise="unknown")
 
 
+def visit_checks(fetch: Mapping[str, Any], limits: Quality) -> Iterator[Check]:
+    """The rows of pages that could not be fetched are marked. With many, the night says little about the shop."""
+    failed, products = fetch.get("failed", 0) + fetch.get("blocked", 0), fetch.get("products", 0)
+    if products and failed >= limits.min_evidence and failed > limits.max_errors * products:
+        says = f"the pages of {failed} of {products} products could not be fetched, so their rows are old"
+        yield Check("failed_visits", None, failed / products, says, most=limits.max_errors, otherwise="unknown")
+
+
 def witness_notes(verification: Verification) -> list[str]:
     """Every disagreement across the shop is told, explained or not."""
     return [

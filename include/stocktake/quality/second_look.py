@@ -9,6 +9,7 @@ from typing import Any
 
 from stocktake.annotate.fields.evidence import evidence_of
 from stocktake.annotate.fields.judge import judge_fields
+from stocktake.extract.readers.amount_roles import likeliest
 from stocktake.extract.variants.read import find_variants
 from stocktake.html.document import Document
 from stocktake.quality.evidence import BUTTON, PAGE
@@ -90,11 +91,12 @@ class Labeller:
 
     def _is_price_disputed(self) -> bool:
         """Whether believed witnesses state a price, and none of them the annotated one."""
-        judged = self._judged
+        judged, before = self._judged, self.row.before
+        currency = judged.currency or (before.currency if before else None)
         stated = [
             price
             for witness, said in self.row.evidence.said.items()
-            if self._standing(witness, "price") == "believed" and said.get("currency") in {None, judged.currency}
+            if self._standing(witness, "price") == "believed" and said.get("currency") in {None, currency}
             for price in said.get("price", ())
         ]
         return bool(stated) and not any(among(float(own), stated) for own in (judged.price, judged.net_price) if own)
@@ -109,6 +111,8 @@ class Labeller:
             return judged.regular_price
         if witnessed := [amount for amount in higher if among(float(amount), stated)]:
             return witnessed[0]
+        if price and among(self.row.now.regular_price, _hidden_former_prices(self.document)):
+            return Open.UNSURE  # A script may show it, and we run none.
         if price == judged.price or price is None:
             return None
         old = self.row.before.price if self.row.before else None
@@ -138,14 +142,12 @@ class Labeller:
             if "availability" in said and self._standing(witness, "availability") == "believed"
             if self._verifier.trusts[witness, "availability"].varies
         }
-        if judged and (not votes or any(same_value("availability", judged, vote) for vote in votes.values())):
-            is_plain = (
-                self._is_sure("availability") or votes or same_value("availability", judged, row.now.availability)
-            )
-            return judged if is_plain else Open.UNSURE
+        backers = votes.values() or [row.now.availability]
+        if judged and any(same_value("availability", judged, backer) for backer in backers):
+            return judged
         wording = row.evidence.states["availability"].rpartition(" as ")[0]
         if not votes:
-            return self._unread_stock(has_line=wording != repr(""))
+            return self._unwitnessed_stock(has_line=wording != repr(""))
         is_known = any(state.rpartition(" as ")[0] == wording for state in self._verifier.known.get("availability", ()))
         if judged and is_known and votes.keys() <= OFF_PAGE:
             return judged
@@ -154,21 +156,26 @@ class Labeller:
             return str(next(iter(votes.values())))
         return Open.CONTESTED
 
-    def _unread_stock(self, has_line: bool) -> str | Open | None:
-        """A line that cannot be understood is no reason to forget what it said yesterday."""
-        row = self.row
+    def _unwitnessed_stock(self, has_line: bool) -> str | Open | None:
+        """A line that cannot be understood, or a button that has gone, is no reason to forget yesterday's stock."""
+        row, judged = self.row, self._judged
         old = row.before.availability if row.before else None
         cannot_be_bought = any(row.evidence.said.get(who, {}).get("availability") in UNAVAILABLE for who in BUTTONS)
-        if cannot_be_bought and (old in UNAVAILABLE or (old and self._judged.price is None and has_line)):
+        is_sure = self._is_sure("availability")
+        if is_sure and (judged.availability in UNAVAILABLE or not (cannot_be_bought and old in UNAVAILABLE)):
+            return judged.availability
+        if cannot_be_bought and not is_sure and (old in UNAVAILABLE or (old and judged.price is None and has_line)):
             return old if old in UNAVAILABLE else "OutOfStock"
-        return Open.UNSURE if row.now.availability or (has_line and old) else None
+        is_open = judged.availability or row.now.availability or (old and (has_line or cannot_be_bought))
+        return Open.UNSURE if is_open else None
 
     def _text(self, name: str) -> Any:
         """Yesterday's name or code holds while the page still shows it, unless the annotation is with the rules."""
         judged, now = getattr(self._judged, name) or None, getattr(self.row.now, name, None)
+        old = getattr(self.row.before, name, None)
         if now and same_value(name, judged, now):
-            return now
-        if (old := getattr(self.row.before, name, None)) and old in self.document.tree.text(self.document.tree.root):
+            return old if judged == old else now
+        if old and old in self.document.tree.text(self.document.tree.root):
             return old
         return judged if self._is_sure(name) else Open.UNSURE if name in self.row.now.filled else None
 
@@ -192,11 +199,18 @@ def is_as_labelled(name: str, given: Any, label: Any) -> bool:
     if name == "specs":
         found, wanted = ({(spec.name, spec.value) for spec in specs} for specs in (given, label))
         return len(found & wanted) >= _MOST_PAIRS * len(found | wanted)
+    if name == "name":
+        return bool(given.casefold() == label.casefold())
     return name in {"description", "images", "breadcrumbs", "variants"} or same_value(name, given, label)
 
 
 def _side_amounts(record: Record) -> set[Decimal | None]:
     return {record.regular_price, record.net_price, record.unit_price, *(offer.price for offer in record.offers)}
+
+
+def _hidden_former_prices(document: Document) -> list[float]:
+    tags = evidence_of(document).elements.prices
+    return [float(tag.amount.value) for tag in tags if tag.part.hidden and likeliest(tag.roles) == "former"]
 
 
 def _own_amounts(document: Document) -> dict[Decimal, bool]:

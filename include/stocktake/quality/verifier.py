@@ -233,7 +233,8 @@ class Verifier:
             if not before:
                 continue
             # A page that crashed halfway can look whole. So it must lack the same again tomorrow.
-            is_much = name == "specs" or (name in {"price", "availability"} and lost >= {"price", "availability"})
+            is_unpriced = "price" in lost and now.availability not in UNAVAILABLE
+            is_much = name == "specs" or (is_unpriced and name in {"price", "availability"})
             is_sudden = name in lost and is_much and name not in before.stale_fields and not self.accepts_changes
             doubt = Doubt(name, _text(getattr(now, name, None)), YESTERDAY, _text(getattr(before, name, "present")))
             verified.mark.doubts.append(doubt)
@@ -252,7 +253,8 @@ class Verifier:
             jumped |= set() if among(now.price, [before.regular_price or 0, before.price]) else {"price"}
         if now.pairs * JUMP <= before.pairs:
             jumped.add("specs")
-        return jumped.intersection(before.filled, now.filled).difference(verified.mark.confirmed_fields)
+        jumped = jumped.intersection(before.filled, now.filled).difference(verified.mark.confirmed_fields)
+        return jumped | {"name"} if _has_gained_words(row) else jumped
 
     def _check_variants(self, row: Row, verified: VerifiedRow) -> None:
         """Variants whose prices are all far from the product's are in other units, or misread."""
@@ -293,6 +295,13 @@ class Verifier:
 
     def _is_unfetched(self, row: Row) -> bool:
         return self.can_fetch and row.now.seen and row.product_id not in self.rulings.fetched
+
+
+def _has_gained_words(row: Row) -> bool:
+    """Whether the name is yesterday's and more, as with a badge in the heading, and no witness has followed."""
+    now, old = row.now.name, row.before.name if row.before else None
+    stated = {said.get("name") for said in row.evidence.said.values()}
+    return bool(now and old and old != now and old in now and now not in stated)
 
 
 def _text(value: Any) -> str | None:
