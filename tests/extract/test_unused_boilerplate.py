@@ -31,7 +31,7 @@ def studied():
 
 def test_a_menu_is_left_out_but_not_what_a_fallback_would_read():
     extractor = studied()
-    left = without(extractor.short_cuts.idle, page("Desk").body).decode()
+    left = without(extractor.fast_path.unused, page("Desk").body).decode()
     assert "<ul id=menu></ul>" in left and FOOTER in left
     record = extractor.extract(page("Desk", brand=""))
     assert (record.name, record.brand) == ("Desk", "Acme")

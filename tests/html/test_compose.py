@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from stocktake.html.document import Document, ShortCuts
+from stocktake.html.document import Document, FastPath
 from stocktake.html.html5_tree import Html5Tree
 from stocktake.html.page import Page
 from stocktake.html.schema import things_of
@@ -44,7 +44,7 @@ SHOWN = {
 
 def trees(html):
     page = Page.from_html(f"<!DOCTYPE html><body>{html}</body>")
-    documents = Document(page), Document(page, ShortCuts())
+    documents = Document(page), Document(page, FastPath())
     assert isinstance(documents[1].tree, Html5Tree)
     return [(document, document.tree) for document in documents]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from stocktake.extract.product import Extractor
 from stocktake.extract.specs import block_rule
-from stocktake.html.document import Document, ShortCuts
+from stocktake.html.document import Document, FastPath
 from stocktake.html.page import Page, PageList
 from stocktake.induce.parser_choice import with_parser_chosen
 from stocktake.rules.model import Rule, RuleSet, xpath
@@ -77,7 +77,7 @@ def test_an_xpath_selects_the_same_in_both_trees(page, path):
     def selected(tree):
         return [item if isinstance(item, str) else tree.text(item) for item in tree.select(tree.root, path)]
 
-    assert selected(Document(page, ShortCuts()).tree) == selected(Document(page).tree)
+    assert selected(Document(page, FastPath()).tree) == selected(Document(page).tree)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ from stocktake.extract.exclusion import Exclusion
 from stocktake.extract.field_value import is_built_in, read_value
 from stocktake.extract.fields import FieldReader, offer_reading, set_field, settle
 from stocktake.extract.readers.offer import OFFER_FIELDS
-from stocktake.extract.unused_boilerplate import idle_stretches
+from stocktake.extract.unused_boilerplate import unused_stretches
 from stocktake.extract.variants.settle import settle_variants
-from stocktake.html.document import Document, ShortCuts
+from stocktake.html.document import Document, FastPath
 from stocktake.html.page import Page, PageSet
 from stocktake.record import LIST_FIELDS, Offer, Provenance, Record, Spec
 from stocktake.rules.engine import CompiledRule, Match
@@ -46,7 +46,7 @@ class Extractor:
     def __init__(self, rules: RuleSet, currency: str | None = None) -> None:
         self.rules = rules
         self._currency = currency
-        self.short_cuts = ShortCuts(rules.known_slips) if rules.parser == "html5" else None
+        self.fast_path = FastPath(rules.known_slips) if rules.parser == "html5" else None
         self._known_names = frozenset({*rules.canonical_names, *rules.canonical_names.values()})
         by_field: dict[tuple[str, bool], list[Rule]] = {}
         for rule in rules.rules:
@@ -56,14 +56,14 @@ class Extractor:
 
     def study(self, pages: PageSet) -> None:
         """Learn from a few of the pages what need not be parsed in the others. It pays from some hundred pages on."""
-        if self.short_cuts:
+        if self.fast_path:
             sample = [pages[place] for place in range(0, len(pages), max(1, -(-len(pages) // _STUDIED_PAGES)))]
-            plain, short_cuts = self.short_cuts, ShortCuts(self.rules.known_slips, idle_stretches(self.rules, sample))
-            if all(guarded(page, self.read, short_cuts) == guarded(page, self.read, plain) for page in sample):
-                self.short_cuts = short_cuts
+            plain, fast_path = self.fast_path, FastPath(self.rules.known_slips, unused_stretches(self.rules, sample))
+            if all(guarded(page, self.read, fast_path) == guarded(page, self.read, plain) for page in sample):
+                self.fast_path = fast_path
 
     def extract(self, page: Page) -> Record:
-        return guarded(page, self.read, self.short_cuts)
+        return guarded(page, self.read, self.fast_path)
 
     def read(self, document: Document, trace: Trace | None = None) -> Record:
         record = Record(document.page.source, document.url)
@@ -153,10 +153,10 @@ class Extractor:
         return first
 
 
-def guarded(page: Page, read: Callable[[Document], Record], short_cuts: ShortCuts | None = None) -> Record:
+def guarded(page: Page, read: Callable[[Document], Record], fast_path: FastPath | None = None) -> Record:
     """The page's record. Whatever goes wrong with one page becomes its `error`, and ends nothing else."""
     try:
-        return read(Document(page, short_cuts))
+        return read(Document(page, fast_path))
     except PageError as error:
         return Record(page.source, page.url, error=str(error))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:

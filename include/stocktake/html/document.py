@@ -31,24 +31,24 @@ _PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%~,+=@()-][\w%~,+=@().-]*)+(?:
 
 
 @dataclass(frozen=True)
-class ShortCuts:
-    """With these, `Document.tree` comes from the faster parser. docs/architecture.md says when they apply."""
+class FastPath:
+    """Makes `Document.tree` come from the faster parser. docs/reading-pages.md says when that is safe."""
 
-    known_slips: Collection[str] = ()
-    idle: Sequence[Stretch] = ()
+    known_slips: Collection[str] = ()  # Malformed markup of the template, on which both parsers give one record.
+    unused: Sequence[Stretch] = ()  # Boilerplate that is cut out before parsing.
 
 
 class Document:
     """Raises PageError, when made or when first parsed, for a page that cannot be read."""
 
-    def __init__(self, page: Page, short_cuts: ShortCuts | None = None) -> None:
+    def __init__(self, page: Page, fast_path: FastPath | None = None) -> None:
         if page.error:
             raise PageError(page.error)
         if len(page.body) > limits.DECOMPRESSED_BYTES:
             raise PageError(f"the page is larger than {limits.DECOMPRESSED_BYTES // limits.MIB} MiB")
         self.page = page
         self.url = page.url
-        self._short_cuts = short_cuts
+        self._fast_path = fast_path
         self.rendering: Rendering | None = None  # Set by the renderer.
         self.shared_texts: frozenset[str] = frozenset()  # Set by `SharedTexts`.
         self._cache: dict[Hashable, Any] = {}
@@ -75,18 +75,18 @@ class Document:
     @cached_property
     def tree(self) -> Tree:
         """The tree on which rules run."""
-        cuts = self._short_cuts
-        if cuts is None or not self.page.body:
+        fast_path = self._fast_path
+        if fast_path is None or not self.page.body:
             return LxmlTree(self.root)
-        html = self._html_without(cuts.idle)
+        html = self._html_without(fast_path.unused)
         if not html or html.isspace():
             return LxmlTree(self.root)
         fast = Html5Tree(html)
         # A slip in one product's pasted text shows in no sample, so that page is left to lxml.
-        return fast if fast.slips().issubset(cuts.known_slips) else LxmlTree(self.root)
+        return fast if fast.slips().issubset(fast_path.known_slips) else LxmlTree(self.root)
 
-    def _html_without(self, idle: Sequence[Stretch]) -> str:
-        body = without(idle, self.page.body)
+    def _html_without(self, unused: Sequence[Stretch]) -> str:
+        body = without(unused, self.page.body)
         if has_controls(body):
             return without_controls(self.html)
         encoding = html_encoding(self.page.content_type, self.page.body, url=self.url)  # What was cut may tell it.

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def read_with_rules(page: Page, extractor: Extractor) -> Record:
-    return guarded(page, lambda document: _read(document, extractor), extractor.short_cuts)
+    return guarded(page, lambda document: _read(document, extractor), extractor.fast_path)
 
 
 def read_with_evidence(page: Page, extractor: Extractor, observer: Observer) -> tuple[Record, str | None]:
@@ -34,7 +34,7 @@ def read_with_evidence(page: Page, extractor: Extractor, observer: Observer) -> 
         evidence = observer.evidence(record, document).to_json()
         return record
 
-    return guarded(page, read, extractor.short_cuts), evidence
+    return guarded(page, read, extractor.fast_path), evidence
 
 
 def _read(document: Document, extractor: Extractor, trace: Trace | None = None) -> Record:

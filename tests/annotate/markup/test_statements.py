@@ -5,7 +5,7 @@ import pytest
 
 from stocktake.annotate.markup.schema_org import read_products
 from stocktake.annotate.markup.statements import statements
-from stocktake.html.document import Document, ShortCuts
+from stocktake.html.document import Document, FastPath
 from stocktake.html.page import Page
 from stocktake.record import Offer
 from stocktake.rules.engine import CompiledRule
@@ -37,7 +37,7 @@ WRITERS = {
 
 def documents(html):
     page = Page.from_html(f"<title>Oak Desk | Shop</title><h1>Oak Desk</h1>{html}", "https://shop.example/oak-desk")
-    return Document(page), Document(page, ShortCuts())
+    return Document(page), Document(page, FastPath())
 
 
 def stated(html):

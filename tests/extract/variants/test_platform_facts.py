@@ -7,7 +7,7 @@ import pytest
 
 from stocktake.extract.variants.read import find_variants
 from stocktake.extract.variants.settle import settle_variants
-from stocktake.html.document import Document, ShortCuts
+from stocktake.html.document import Document, FastPath
 from stocktake.html.page import Page
 from stocktake.record import Provenance, Record, Variant
 
@@ -16,7 +16,7 @@ URL = "https://shop.example/shirt"
 
 def variants_of(body):
     page = Page.from_html(f"<body class='postid-7'><h1>Shirt</h1>{body}", URL)
-    one, other = (find_variants(Document(page, short_cuts)) for short_cuts in (None, ShortCuts()))
+    one, other = (find_variants(Document(page, fast_path)) for fast_path in (None, FastPath()))
     assert one == other
     return one
 
