@@ -22,6 +22,7 @@ from training.specs.shops import real_shops
 T = TypeVar("T")
 
 FOLDS = 8
+SMALLER_SAMPLES = {"shop": (3, 1, 1), "open set": (), "invented": (1,)}
 VIEWS: dict[str, Callable[[Sample], Sample]] = {
     "With a knowledge base": lambda sample: sample,
     "With none": lambda sample: sample.without(KNOWLEDGE),
@@ -48,7 +49,7 @@ def all_samples(data: Path, cache: Path) -> Iterator[Sample]:
 
             def sample(name: str = name, load: Callable = load) -> list[Sample]:
                 shop = cached(cache / "pages" / name, load)
-                return list(samples_of(shop, (3, 1, 1) if shop.is_real else (1,)))
+                return list(samples_of(shop, SMALLER_SAMPLES[shop.origin]))
 
             yield from cached(cache / "features" / name, sample)
 
@@ -69,10 +70,11 @@ def score(sample: Sample, models: Mapping[str, Model], errors: bool = False) -> 
 
 def left_out(samples: Sequence[Sample]) -> dict[str, dict[str, Model]]:
     """For each real shop, models that were fitted without it."""
-    shops = sorted({sample.shop for sample in samples if sample.is_real})
-    folds = [shops[fold::FOLDS] for fold in range(FOLDS)]
-    fitted = [fit([sample for sample in samples if sample.shop not in fold]) for fold in folds]
-    return {shop: models for fold, models in zip(folds, fitted, strict=True) for shop in fold}
+    retailers = {sample.shop: sample.shop.partition(" ")[0] for sample in samples if sample.origin != "invented"}
+    fold_of_retailer = {name: place % FOLDS for place, name in enumerate(dict.fromkeys(retailers.values()))}
+    fold_of = {shop: fold_of_retailer[retailer] for shop, retailer in retailers.items()}
+    fitted = [fit([sample for sample in samples if fold_of.get(sample.shop) != fold]) for fold in range(FOLDS)]
+    return {shop: fitted[fold] for shop, fold in fold_of.items()}
 
 
 def report(title: str, samples: Sequence[Sample], models: Mapping[str, Mapping[str, Model]], errors: bool) -> None:
@@ -93,7 +95,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         samples = list(all_samples(options.data, options.cache or Path(folder)))
     labelled = {sample.shop for sample in samples if sample.wanted}
-    whole = [sample for sample in samples if sample.is_real and sample.pages > 3 and sample.shop in labelled]
+    whole = [sample for sample in samples if sample.origin == "shop" and sample.pages > 3 and sample.shop in labelled]
     models = left_out(samples)
     print("| Shops left out | Precision / recall | Under 0.95 F1 | Which |\n|---|---|---|---|")
     for title, view in VIEWS.items():
@@ -101,10 +103,11 @@ def main() -> None:
     for size in (3, 1):
         report(
             f"From {size} of the pages",
-            [s for s in samples if s.is_real and s.pages == size and s.shop in labelled],
+            [s for s in samples if s.origin == "shop" and s.pages == size and s.shop in labelled],
             models,
             False,
         )
+    report("Open sets", [sample for sample in samples if sample.origin == "open set"], models, options.errors)
     for title, names in ABLATIONS.items() if options.ablate else ():
         fitted = left_out([sample.without(names) for sample in samples])
         report(f"Without {title}", [sample.without((*names, *KNOWLEDGE)) for sample in whole], fitted, False)
@@ -112,7 +115,10 @@ def main() -> None:
     shipped = dict.fromkeys((sample.shop for sample in samples), final)
     report("Not left out: real shops", [sample.without(KNOWLEDGE) for sample in whole], shipped, options.errors)
     report(
-        "Not left out: invented shops", [s for s in samples if not s.is_real and s.pages > 1], shipped, options.errors
+        "Not left out: invented shops",
+        [s for s in samples if s.origin == "invented" and s.pages > 1],
+        shipped,
+        options.errors,
     )
     save(MODEL_FILE, **final)
 

@@ -15,11 +15,12 @@ from training.export import linear_model
 from training.specs.samples import KNOWLEDGE, Group, Sample
 
 FOR = ("size", "table", "cue_strong", "class_strong", "declared", "attributes", "attribute_count", "varying_sheet",
-       *KNOWLEDGE, "odds", "odds_apart", "outranks", "in_area", "twin", "column", "neighbour", "same_home",
-       "names_in_place", "larger")  # fmt: skip
+       "quantities", "quantity_count", *KNOWLEDGE, "odds", "odds_apart", "outranks", "in_area", "twin", "column",
+       "neighbour", "same_home", "names_in_place", "larger")  # fmt: skip
 EITHER = ("only_page", "beside", "beside_usual")  # All other features speak against a block.
 PENALTY, BESIDE_PENALTY = 0.1, 0.02
-GENERATED_WEIGHT, UNKNOWN_LANGUAGE_WEIGHT, OPTIONAL_WEIGHT = 0.25, 0.3, 0.5
+WEIGHTS = {"shop": 1, "open set": 0.6, "invented": 0.25}
+UNKNOWN_LANGUAGE_WEIGHT, OPTIONAL_WEIGHT = 0.3, 0.5
 
 Row = tuple[Features, bool, float]
 
@@ -34,7 +35,7 @@ def fit(samples: Sequence[Sample]) -> dict[str, Model]:
 def _disguised(samples: Sequence[Sample]) -> Iterator[tuple[Sample, float]]:
     """Each sample also with no knowledge base and with no word understood, so that the model needs neither."""
     for sample in samples:
-        weight = (1 if sample.is_real else GENERATED_WEIGHT) * (1 if sample.pages > 3 else 0.3)
+        weight = WEIGHTS[sample.origin] * (1 if sample.pages > 3 else 0.3)
         for seen, part in ((sample, weight), (sample.in_unknown_language(), weight * UNKNOWN_LANGUAGE_WEIGHT)):
             is_informed = any(group.features[name] for group in seen.groups for name in KNOWLEDGE)
             yield from ((seen, part / 2), (seen.without(KNOWLEDGE), part / 2)) if is_informed else [(seen, part)]

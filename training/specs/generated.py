@@ -67,7 +67,7 @@ def generated_shops(renderer: Renderer) -> Iterator[tuple[str, Callable[[], Shop
 
 def _shop(name: str, situation: Situation, count: int) -> Shop:
     made = ((p, *situation(p)) for p in map(product, range(count)))
-    return Shop(name, [LabelledPage(document(p, html).page, pairs) for p, html, pairs in made], is_real=False)
+    return Shop(name, [LabelledPage(document(p, html).page, pairs) for p, html, pairs in made], origin="invented")
 
 
 def _rendered_shop(name: str, layout: Callable[[Product], str], renderer: Renderer) -> Shop:
@@ -76,7 +76,7 @@ def _rendered_shop(name: str, layout: Callable[[Product], str], renderer: Render
     for p in map(product, range(3)):
         page, known = document(p, layout(p)), KnownProduct(str(p.number), p.name, features=dict(p.pairs[::2]))
         pages.append(LabelledPage(page.page, p.pairs, [], known, renderer.snapshot(page, None, False)))
-    return Shop(name, pages, is_real=False)
+    return Shop(name, pages, origin="invented")
 
 
 def _whole(layout: Callable[[Product], str], p: Product) -> tuple[str, Pairs]:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from benchmarks.spec_scores import text_key
 from stocktake.annotate.specs.annotator import SpecAnnotator
-from stocktake.annotate.specs.blocks import SpecPage
+from stocktake.annotate.specs.blocks import Block, SpecPage
 from stocktake.annotate.specs.features import Features
 from stocktake.annotate.specs.relations import relation
 from stocktake.html.document import Document
 from stocktake.html.layout import Rendering
 from stocktake.knowledge.base import KnowledgeBase
-from training.specs.shops import LabelledPage, Shop
+from training.specs.shops import LabelledPage, Origin, Shop
 
 Found = frozenset[tuple[int, str, str]]  # Pairs, each with the number of its page.
 
@@ -34,7 +35,7 @@ class Group:
 @dataclass
 class Sample:
     shop: str
-    is_real: bool
+    origin: Origin
     pages: int
     groups: list[Group]
     relations: dict[tuple[int, int], Features]  # Only to groups that could be chosen, since they are many.
@@ -79,7 +80,12 @@ def _sample(shop: Shop, pages: Sequence[tuple[SpecPage, LabelledPage]], knowledg
     annotator.add_embedded()
     number = {page: place for place, (page, _) in enumerate(pages)}
     wanted = _found((number[page], pair) for page, labelled in pages for pair in labelled.pairs or ())
-    optional = _found((number[page], pair) for page, labelled in pages for pair in labelled.optional) - wanted
+    optional = _found((number[page], pair) for page, labelled in pages for pair in labelled.optional)
+    for block in (block for group in annotator.groups for block in group.blocks):
+        if label := pages[number[block.page]][1].blocks.get(digest(block)):
+            found = _found((number[block.page], (pair.name, pair.value)) for pair in block.pairs)
+            wanted, optional = (wanted | found, optional) if label == "specification" else (wanted, optional | found)
+    optional -= wanted
     groups = []
     for group in annotator.groups:
         found = _found((number[b.page], (pair.name, pair.value)) for b in group.blocks for pair in b.pairs)
@@ -98,7 +104,13 @@ def _sample(shop: Shop, pages: Sequence[tuple[SpecPage, LabelledPage]], knowledg
         for other in likely[:_MOST_RELATED]
         for one, group in enumerate(annotator.groups)
     }
-    return Sample(shop.name, shop.is_real, len(pages), groups, relations, wanted, optional)
+    return Sample(shop.name, shop.origin, len(pages), groups, relations, wanted, optional)
+
+
+def digest(block: Block) -> str:
+    """Names a block without quoting its page."""
+    start = " ".join(text_key(text) for pair in block.pairs[:3] for text in (pair.name, pair.value))
+    return hashlib.sha256(start.encode()).hexdigest()[:8]
 
 
 def _found(pairs) -> Found:

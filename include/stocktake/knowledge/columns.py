@@ -15,6 +15,7 @@ from stocktake.errors import InputError
 from stocktake.knowledge.base import KnownProduct
 from stocktake.matching.codes import gtin_key
 from stocktake.progress import log
+from stocktake.text.private_columns import is_private
 from stocktake.text.spreadsheets import column_key
 
 NumberedRow = tuple[int, Mapping[str, Any]]
@@ -160,7 +161,8 @@ def _layout(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
     if not ("feature" in roles and "value" in roles):
         roles = {role: column for role, column in roles.items() if role not in {"feature", "value", "unit"}}
     is_feed = "title" in keys and not keys.keys().isdisjoint({"link", "imagelink", "availability"})
-    others = {column: column.removeprefix("g:") for column in columns if column not in roles.values()}
+    shown = (column for column in columns if column not in roles.values() and not is_private(column))
+    others = {column: column.removeprefix("g:") for column in shown}
     if is_feed:
         others = {
             column: re.sub(r"^product[ _]", "", name, flags=re.IGNORECASE).replace("_", " ").capitalize()

@@ -15,7 +15,7 @@ from stocktake.annotate.specs.groups import BlockGroup, is_price
 from stocktake.annotate.specs.vocabulary import Cue, fold, kind_of_name
 from stocktake.html.pairs.cells import Cell
 from stocktake.html.pairs.model import Pair
-from stocktake.text.quantities import same_value
+from stocktake.text.quantities import parse_value, same_value
 
 if TYPE_CHECKING:
     from stocktake.knowledge.base import KnownProduct
@@ -29,6 +29,7 @@ _PICKER_CLASS = re.compile(
     r"picker|swatch|chooser|selector|selected|selectable|\bradio|(size|colou?r|sku)[-_]*select", re.I
 )
 _CHOICE_ATTRIBUTE = re.compile(r"for|onclick|tabindex|data-\w*(value|option|variant|sku|size|colou?r)[\w-]*")
+_IDENTIFIER = re.compile(r"[a-z]+[A-Z][A-Za-z\d]*|[A-Za-z\d]*_\w+|data-[\w-]+")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _COUNT = re.compile(r"[(\[]\s*\d+\s*[)\]]|\d{1,3}")
 _MOST_PAIRS, _MOST_BLOCKS, _MOST_CHOICES = 300, 20, 8  # That are looked at.
@@ -67,6 +68,7 @@ def _of_blocks(group: BlockGroup, blocks: Sequence[Block]) -> Features:
         "size": _size(group.pairs_a_page),
         "table": layout in ("table", "terms") or first.is_irregular,
         "json": layout == "json",
+        "scattered": (1 - len(group.by_page) / len(group.blocks)) * share(blocks, lambda block: len(block.pairs) < 3),
         "prose": group.is_prose,
         "wide": share(blocks, lambda block: block.reading.wide),
         "in_card": share(blocks, lambda block: _is_in_a_card(block.container) and _has_namesake(block)),
@@ -82,10 +84,16 @@ def _of_blocks(group: BlockGroup, blocks: Sequence[Block]) -> Features:
 
 def _of_pairs(group: BlockGroup, pairs: Sequence[Pair]) -> Features:
     kinds = Counter(kind_of_name(pair.name) for pair in pairs)
-    attributes = share(pairs, lambda pair: kind_of_name(pair.name) == "attribute" and len(pair.value) < _SHORT)
+    plain = [pair for pair in pairs if len(pair.value) < _SHORT and not _is_no_name(pair.name)]
+    attributes = sum(kind_of_name(pair.name) == "attribute" for pair in plain) / len(pairs)
+    quantities = sum(bool((typed := parse_value(pair.value)) and typed.unit) for pair in plain) / len(pairs)
     return {
         "declared": share(pairs, lambda pair: pair.declared),
         "odd_names": share(pairs, lambda pair: _is_no_name(pair.name)),
+        "wordy_names": share(pairs, lambda pair: pair.name.count(" ") > 4),
+        "code_names": share(pairs, lambda pair: _IDENTIFIER.fullmatch(pair.name)),
+        "quantities": quantities,
+        "quantity_count": _size(quantities * group.pairs_a_page),
         "prices": share(pairs, lambda pair: is_price(pair.value)),
         "controls": share(pairs, _has_control),
         "links": share(pairs, _is_link),

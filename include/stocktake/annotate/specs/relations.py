@@ -31,6 +31,7 @@ def relation(group: BlockGroup, other: BlockGroup) -> Features:
         "overlaps": beside * standing(lambda one, two: _is_inside_a_pair(one, two) or _is_inside_a_pair(two, one)),
         "beside": beside,
         "beside_usual": beside * (1 - other.features["absent"]),
+        "rarer": max(0.0, group.features["absent"] - other.features["absent"]),
         "in_area": standing(_in_area_of),
         "twin": standing(_are_twins),
         "column": standing(_are_columns),
