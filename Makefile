@@ -37,5 +37,5 @@ install: .venv/installed
 	touch $@
 
 pins:  ## Pin requirements.txt again from pyproject.toml
-	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 --all-extras \
-		pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		$(addprefix --extra ,celery s3 train bench dev) pyproject.toml -o requirements.txt

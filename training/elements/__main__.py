@@ -63,7 +63,7 @@ def train_roles() -> None:
 
 def train_classifier(arguments: argparse.Namespace, kinds: list[str]) -> None:
     tables, judged = read(arguments.data, arguments.cache, kinds)
-    shipped = load_models(MODEL_FILE)
+    shipped = {kind: model for kind, model in load_models(MODEL_FILE).items() if kind in KINDS}
     save(MODEL_FILE, **shipped | train(tables))
     print(f"Wrote {MODEL_FILE}")
     if arguments.cross_validate or arguments.compare:

@@ -18,7 +18,7 @@ from training.elements.corpus import generated_sources, real_sources, rendered
 from training.elements.learners import fit_trees
 from training.elements.tables import FOLDS, Table, fold_of, stacked, tables_of
 
-_KINDS = ("name", "price", "image")
+_KINDS = ("price", "image")
 _GRID = (8, 3)
 _MARGIN = 8  # Pixels, so that the crop shows what the element stands on.
 _GENERATED_PAGES = 80

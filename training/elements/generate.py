@@ -12,7 +12,7 @@ from training.elements.offers import PriceBox
 from training.elements.speaker import KNOWN_SHARES, Speaker
 from training.elements.stock import Stock
 
-LABEL = "data-label"  # Marks the right elements. No feature reads it.
+LABEL = "data-truth"  # Marks the right elements. No feature reads it.
 
 # For each role, class names that a developer might choose.
 _NAMES = {
@@ -167,7 +167,7 @@ class ShopPage:
         return self._tag(self._pick("nav", "div"), "trail", row, "breadcrumb") * self._chance(0.8)
 
     def _product(self) -> str:
-        name = self._wrapped(self._tag(self._name_tag, "name", self._name, "name"))
+        name = self._wrapped(self._tag(self._name_tag, "name", self._name))
         name = f'<div><font size="5">{name}</font></div>' if self._name_tag == "font" else name
         brand = f"<{(tag := self._pick('h2', 'div', 'p'))}>{self._phrase(1, 2)}</{tag}>" * self._chance(0.3)
         buy = self._codes.field + self._stock.control + self._stock.below

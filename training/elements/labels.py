@@ -8,14 +8,14 @@ from urllib.parse import unquote, urlsplit
 
 from stocktake.annotate.fields.content import repeats
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.fields.landmarks import folded
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.sku_claims import sku_claims
 from stocktake.annotate.fields.stock_claims import stock_claims
 from stocktake.annotate.markup.claims import Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.text import without_product
 from stocktake.html.classes import HINT
+from stocktake.html.outline import Part
+from stocktake.html.tree import folded
 from stocktake.text.availability import UNAVAILABLE
 from training.elements.corpus import Source
 from training.elements.generate import LABEL
@@ -69,16 +69,6 @@ def _is_marked(part: Part, marked: Part) -> bool | None:
 def _only_the_best(right: list[bool], merit: list[Any]) -> Labels:
     best = max((score for score, is_right in zip(merit, right, strict=True) if is_right), default=None)
     return [is_right and (score == best or None) for score, is_right in zip(merit, right, strict=True)]
-
-
-def _names(evidence: Evidence, gold: dict[str, Any]) -> Labels:
-    headings = evidence.marks.headings
-    names = gold.get("name") or [claim.value for claim in evidence.claims("name", social=False)]
-    names = names or [h.text for h in headings if h.hints & HINT["h1"] and h.likeness > 0.8][:1]  # As the title says.
-    keys = {folded(name).replace(" ", "") for name in names}
-    right = [folded(heading.text).replace(" ", "") in keys for heading in headings]
-    merit = [(bool((h.hints | h.part.inherited) & HINT["h1"]), h is evidence.marks.heading) for h in headings]
-    return _only_the_best(right, merit)
 
 
 def _prices(evidence: Evidence, gold: dict[str, Any]) -> Labels:
@@ -162,7 +152,6 @@ def _specifications(evidence: Evidence, gold: dict[str, Any]) -> Labels:
 
 # From the set's own labels where it has them, else from markup that agrees with the page's text.
 _OF_REAL_PAGES = {
-    "name": _names,
     "price": _prices,
     "image": _images,
     "breadcrumb": _trails,

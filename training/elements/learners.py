@@ -17,7 +17,6 @@ from stocktake.model import Model
 from training.export import linear_model, trees_of
 
 _TREES = {
-    "name": 100,
     "price": 160,
     "stock": 200,
     "image": 160,
@@ -43,11 +42,9 @@ _SETTINGS = {
 }
 # With so few shops to learn from, what is known beforehand is imposed: these can only count for, or only against.
 _FOR = {
-    "name": "title_likeness address_likeness hint_h1 hint_h2 hint_name hint_product look_font look_weight"
-    " is_alt is_whole_h1",
     "price": """role hint_price hint_now hint_main hint_product hint_buy hint_bold signed beside_former in_scripts
         stated look_font repeats look_font_of_largest look_weight word_plain""",
-    "stock": "hint_stock markup_agrees lines_agree has_terms",
+    "stock": "hint_stock is_labelled is_named markup_agrees lines_agree has_terms",
     "image": """size size_of_largest other_sizes has_alt alt_likeness file_words file_code file_photo
         file_main file_product zooms
         hint_main hint_image hint_product hint_active is_img look_width look_height""",
@@ -57,7 +54,6 @@ _FOR = {
 }
 _AGAINST_ALL = "hint_related hint_footer hint_review hint_popup hint_aside hint_logo in_card word_related"
 _AGAINST = {
-    "name": "hidden title_likeness_gap hint_crumb hint_link hint_nav alike is_shop_name",
     "price": """hidden struck hint_old hint_extra hint_link hint_nav role_behind role_former word_charge word_instalment
         in_basket bare_number stated_other stated_other_shown nearness_rank prices_between alike
         word_buy_shared heading_shared_share""",
@@ -80,7 +76,6 @@ _LINEAR = {
 # The cases are too rare in the training pages to be learnt at their full strength.
 _PRIOR_OF_ALL = {"in_card": -1.0, "word_related": -1.0, "hint_related": -0.5, "hint_review": -0.5, "hint_footer": -0.5}
 _PRIOR = {
-    "name": {"is_shop_name": -2.0, "title_likeness_gap": -3.0},
     "image": {
         "hidden": -1.0,
         "hint_option": -0.5,

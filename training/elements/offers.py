@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -32,7 +33,7 @@ _SHARES = {
     "former": 0.36, "net": 0.16, "range": 0.06, "lowest_30_days": 0.05, "member": 0.06, "coupon": 0.06,
     "payment_method": 0.05, "subscription": 0.05, "multibuy": 0.06, "quantity_break": 0.06, "instalment": 0.12,
     "unit_price": 0.08, "deposit": 0.03, "add_on": 0.07, "shipping": 0.14, "used": 0.03, "seller": 0.02, "total": 0.03,
-    "spare": 0.05, "currency": 0.02, "number": 0.04,
+    "options": 0.03, "spare": 0.05, "currency": 0.02, "number": 0.04,
 }  # fmt: skip
 CONDITIONAL = ("member", "coupon", "payment_method", "subscription", "multibuy")
 _WITHOUT_PRICE = ("shipping", "add_on", "instalment", "saving", "total")
@@ -61,6 +62,7 @@ class PriceBox:
         self._chance, self._pick, self._locale = speaker.chance, speaker.pick, speaker.locale
         self._shared_class = self._pick("price", "price", "amount", "", "price price--withoutTax") * (naming > 0)
         self._splits = self._pick(*[""] * 6, "sign", "cents", "outside")
+        self._wraps, self._labels_below = self._chance(0.65), self._chance(0.3)
         self._is_signed = self._chance(0.95)
         self.roles: dict[Decimal, str] = {}
         self._tables: list[str] = []
@@ -130,10 +132,11 @@ class PriceBox:
             self._main.phrase = self._say(self._pick("gross", "gross", "net"))
         elif factor == 1.25 and self._lines[-1] is line and self._chance(0.5):
             line.follows = " " + self._speaker.remark("role_gross")
-        if self._chance(0.25):
-            self._main.follows = f" <i>{self._pick('-{}%', '({}%)', '{}% ' + self._speaker.nonsense(1, 1))}</i>".format(
-                percent
-            )
+        if self._chance(0.35):
+            worded = self._pick("-{}", "({})", "{} " + self._speaker.nonsense(1, 1), *[self._say("saving")] * 2)
+            self._main.follows = f" <i>{worded.replace('{}', f'{percent}%')}</i>"
+        if mark == "class" and self._chance(0.3):
+            self._main.named = "price!"
         if self._chance(0.3):
             self._add("saving", factor - 1, self._pick(self._say("saving", percent=percent), "-{}"), 0.15)
         if self._chance(0.1):  # Once more, for screen readers.
@@ -209,10 +212,33 @@ class PriceBox:
         elif self._chance(0.6):
             del rows[0]
         rows = rows[:: -1 if self._chance(0.15) else 1]
+        if self._main not in self._lines and self._chance(0.3):  # The headline quotes the largest quantity's price.
+            cheapest = min(row.value for row in rows)
+            self._lines.insert(0, Line("quantity_break", cheapest, self._say("range"), named="price"))
+        if self._chance(0.3):
+            self._tables.append(self._wide_table(rows))
+            return
         head = f"<tr><th>{self._speaker.nonsense(1, 1)}<th>{self._speaker.remark('role_price')}" * self._chance(0.6)
         layout = self._pick("row", "row", "item")
         body = "".join(self._written(row, layout) for row in rows)
         self._tables.append(f"<table>{head}{body}</table>" if layout == "row" else f"<ul>{body}</ul>")
+
+    def _wide_table(self, rows: list[Line]) -> str:
+        """The quantities side by side, or with a further column for the total or the price by measure."""
+        cell = self._pick("td", "th")
+        counts = [f"<{cell}>{row.phrase.replace('{}', '')}</{cell}>" for row in rows]
+        prices = [f"<td>{self._shown(row)}</td>" for row in rows]
+        heads = [f"<th>{self._speaker.nonsense(1, 1)}</th>", f"<th>{self._speaker.remark('role_price')}</th>"]
+        if self._chance(0.4):
+            return f"<table><tr>{heads[0]}{''.join(counts)}<tr>{heads[1]}{''.join(prices)}</table>"
+        size = self._random.choice((0, 0, 0.4, 1.33, 2, 5))
+        role, body = "unit_price" if size else "other", ""
+        for row, count, price in zip(rows, counts, prices, strict=True):
+            times = size or int(re.findall(r"\d+", count)[0])
+            value = row.value if times == 1 else self._value(times * float(row.value / self.price), role)
+            body += f"<tr>{count}{price}<td>{self._shown(Line(role, value))}{' / 1 kg' * bool(size)}</td>"
+        title = self._speaker.remark("role_total") if self._chance(0.5) and not size else self._speaker.nonsense(1, 2)
+        return f"<table><tr>{''.join(heads)}<th>{title}</th>{body}</table>"
 
     def _add_instalment(self) -> None:
         count = self._random.choice((3, 4, 4, 6, 10, 12, 12, 24, 36))
@@ -225,8 +251,9 @@ class PriceBox:
         self._add("unit_price", factor, written if self._chance(0.35) else self._say("unit_price"))
         if self._main.phrase != "{}":
             self._plain_main(0.7)
-        if self._chance(0.2):  # For a pack, a roll, a box.
-            self._main.phrase = "{} " + self._speaker.nonsense(1, 2).lower()
+        if self._chance(0.3):  # For a pack, a roll, a box.
+            pack = self._speaker.nonsense(1, 2).lower()
+            self._main.phrase = self._pick(f"{{}} {pack}", f"{{}} / {pack}", f"{pack} (2.22 m²): {{}}")
 
     def _add_charge(self, role: str, *amounts: float) -> Line:
         return self._add(role, self._random.choice(amounts) / self._amount, self._say(role))
@@ -247,6 +274,13 @@ class PriceBox:
             line.phrase = self._speaker.nonsense(1, 4) + self._pick(
                 " +{}", " (+{})", " {}" if line.control else " + {}"
             )
+
+    def _add_options(self) -> None:
+        """Sizes or finishes, each with a surcharge."""
+        control = self._pick("", "<input type=radio>", "<input type=radio>")
+        for size in range(2, self._random.randint(3, 6)):
+            name = self._pick(f"{size}00 x {size}50 mm", f"{size} {self._speaker.nonsense(1, 1)}", f"{size}00 W")
+            self._add("add_on", size * 0.07, name + self._pick(" + {}", " (+{})"), 0, control=control, named="")
 
     def _add_spare(self) -> None:
         """A sample, a spare part or another size."""
@@ -304,9 +338,9 @@ class PriceBox:
             before = before.rstrip() + ": "
         if layout == "stacked":
             inner = f"<div>{before}</div>" * bool(before) + f"<div>{shown}</div>" + f"<div>{after}</div>" * bool(after)
-            if before and not after and ":" not in before and self._chance(0.35):
+            if before and not after and ":" not in before and self._labels_below:
                 inner = f"<div>{shown}</div><div>{before}</div>"
-            return f"<div>{line.control}{inner}</div>" if line.control or self._chance(0.7) else inner
+            return f"<div>{line.control}{inner}</div>" if line.control or self._wraps else inner
         wrap = self._pick("{}", "<span>{}</span>", "<small>{}</small>")
         inner = wrap.format(before) * bool(before) + shown + wrap.format(after) * bool(after)
         inner = f"<label>{line.control} {inner}</label>" if line.control else inner

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -12,13 +12,13 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from stocktake.extract.readers.amount_features import RELATIONS, Features, own_features, relations, wording_of
-from stocktake.extract.readers.amount_roles import SIDE_ROLES, likeliest, predict
+from stocktake.extract.readers.amount_roles import SIDE_ROLES, predict
 from stocktake.extract.readers.amounts import ShownAmount, amounts_in
 from stocktake.html.tree import LxmlTree, parse_lxml
 from stocktake.model import Model, matrix
 from stocktake.text import phrases
 from training.elements.learners import fit_linear, fit_on_top
-from training.elements.locales import LOCALES
+from training.elements.locales import LOCALES, Locale
 from training.elements.offers import PriceBox
 from training.elements.speaker import KNOWN_SHARES, Speaker
 from training.export import linear_model
@@ -42,11 +42,11 @@ class Box(NamedTuple):
     roles: list[str]
 
 
-def boxes(seeds: range, known: float | None = None) -> Iterator[Box]:
+def boxes(seeds: range, known: float | None = None, locales: Sequence[Locale] = LOCALES) -> Iterator[Box]:
     """With `known`, that share of the phrases is the lexicon's and the rest nonsense."""
     for seed in seeds:
         random = Random(f"box {seed}")
-        speaker = Speaker(random, random.choice(LOCALES), random.choice(KNOWN_SHARES) if known is None else known)
+        speaker = Speaker(random, random.choice(locales), random.choice(KNOWN_SHARES) if known is None else known)
         box = PriceBox(
             speaker, round(random.lognormvariate(3.8, 1.2) + 3, random.choice((0, 2))), random.choice((0, 0.5, 1))
         )
@@ -92,14 +92,14 @@ def _fit_sides(rows: list[Features], roles: np.ndarray) -> dict[str, Model]:
     return {role: models[role] for role in SIDE_ROLES}
 
 
-def score_roles(models: dict[str, Model], known: float) -> str:
+def score_roles(models: dict[str, Model], known: float, locales: Sequence[Locale] = LOCALES) -> str:
     """On generated boxes that training did not see."""
     right: Counter[str] = Counter()
     total: Counter[str] = Counter()
-    for box in boxes(range(BOXES, BOXES + 1000), known):
+    for box in boxes(range(BOXES, BOXES + 1000), known, locales):
         found = [predict(models, row) for row in _rows(box, models["plain"])]
         total["roles"] += len(found)
-        right["roles"] += sum(likeliest(roles) == role for roles, role in zip(found, box.roles, strict=True))
+        right["roles"] += sum(phrases.likeliest(roles) == role for roles, role in zip(found, box.roles, strict=True))
         if "price" in box.roles and len(set(box.roles)) > 1:
             total["price among several"] += 1
             right["price among several"] += box.roles[int(np.argmax([roles["price"] for roles in found]))] == "price"

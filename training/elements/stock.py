@@ -11,6 +11,7 @@ _WORDINGS = {
     "PreOrder": ("pre_order",),
     "BackOrder": ("back_order",),
     "Discontinued": ("discontinued",),
+    "InStoreOnly": ("store_only",),
 }
 
 
@@ -20,14 +21,17 @@ class Stock:
     def __init__(self, speaker: Speaker, buy: str, has_names: bool, has_sheet: bool) -> None:
         self._speaker, self._chance, self._pick = speaker, speaker.chance, speaker.pick
         self._has_names, self._has_sheet, self._buy = has_names, has_sheet, buy
-        state = speaker.random.choices(list(_WORDINGS), (52, 33, 7, 5, 3))[0]
+        state = speaker.random.choices(list(_WORDINGS), (50, 32, 8, 5, 3, 2))[0]
         self.truth: str | None = state
         self.stated = state if self._chance(0.45) else None
         self.below = ""
         has_line = self._chance(0.5 if state == "InStock" else 0.8)
-        self.lines = self._line(self._pick(*_WORDINGS[state]), own=True) * has_line
+        self._wording = self._pick(*_WORDINGS[state])
+        self.lines = self._line(self._wording, own=True) * has_line
         if state in ("OutOfStock", "Discontinued"):
             self._sell_out(has_line)
+        elif state == "InStoreOnly":
+            self.control, self.truth = "", state if has_line or self.stated else None
         else:
             self._sell(state, has_line)
 
@@ -36,9 +40,14 @@ class Stock:
 
     def _line(self, wording: str, own: bool = False, more: str = "") -> str:
         is_named = self._has_names and self._chance(0.7 if own else 0.2)
-        label = f"<b>{self._speaker.say('stock')}:</b> " * self._chance(0.15)
+        label = f"<b>{self._speaker.say('stock')}:</b> " * self._chance(0.25 * own)
         tag, name = self._pick("p", "div", "span"), self._pick("stock", "availability") * is_named
         text = self._say(wording) + f". {self._speaker.nonsense(1, 3)}." * self._chance(0.15)
+        if is_named and wording in _WORDINGS["OutOfStock"] and self._chance(0.4):
+            name += self._pick(" out-of-stock", " unavailable", " sold-out")
+            text = self._speaker.nonsense(3, 5) if own and self._chance(0.3) else text
+        if label and self._chance(0.3):
+            return f"<ul><li{f' {OWN_LINE}' * own}{more}>{self._speaker.say('stock')}: {text}</li></ul>"
         return f'<div>{label}<{tag} class="{name}"{f" {OWN_LINE}" * own}{more}>{text}</{tag}></div>'
 
     def _button(self, text: str, disabled: bool = False, own: bool = False) -> str:
@@ -91,7 +100,7 @@ class Stock:
             self.lines = self._line("out_of_stock", own=True)
         elif not is_said and not self.stated:
             self.truth = None
-        if self.stated and is_said and kind != "live" and self._chance(0.35):
+        if self.stated and is_said and kind != "live" and self._chance(0.45):
             self.stated = "InStock"
-        if is_said and kind != "live" and self._chance(0.1):
+        if is_said and kind != "live" and self._chance(0.5 if self._wording == "not_orderable" else 0.1):
             self.lines = self._line("in_stock") + self.lines

@@ -15,6 +15,7 @@ from stocktake.extract.readers.image import distinct_pictures, image_address, ma
 from stocktake.extract.readers.offer import OFFER_FIELDS, Reading, UnitPrice, read_offer, stated_offers
 from stocktake.extract.readers.price import former_price_among, is_inside_struck, price_among
 from stocktake.extract.readers.rating import read_rating, read_review_count
+from stocktake.extract.readers.stock import is_disabled, stock_said_by
 from stocktake.html.document import Document
 from stocktake.html.tree import Node, Tree
 from stocktake.record import Record
@@ -22,9 +23,8 @@ from stocktake.rules.engine import Match
 from stocktake.rules.items import Data, Item, Span, is_node
 from stocktake.rules.model import Option, Rule
 from stocktake.text import currencies
-from stocktake.text.availability import MAX_STATEMENT, UNAVAILABLE, parse_availability
+from stocktake.text.availability import UNAVAILABLE, parse_availability, statement_in
 from stocktake.text.gtin import checked_gtin
-from stocktake.text.labels import is_placeholder
 from stocktake.text.prices import find_sign, first_amount, machine_price
 
 _VALUE_ATTRIBUTES = {"meta": "content", "link": "href", "input": "value", "data": "value", "img": "alt"}
@@ -135,7 +135,7 @@ class FieldReader:
             return self._currency
         if field == "availability":
             return self._availability
-        return lambda item: None if is_placeholder(text := self._line(item)) else text
+        return lambda item: None if texts.is_placeholder(text := self._line(item)) else text
 
     def _line(self, item: Item) -> str:
         return (is_node(item) and texts.with_spaces(self._tree, item)) or self._text(item)
@@ -187,21 +187,14 @@ class FieldReader:
 
     def _availability(self, item: Item) -> str | None:
         if self._options.get("only_unavailable"):
-            said = parse_availability(text) if len(text := self._text(item)) <= MAX_STATEMENT else None
-            return said if said in UNAVAILABLE else None
+            said = parse_availability(statement_in(self._text(item)))
+            return said if said in UNAVAILABLE or (said == "PreOrder" and self._options.get("last_word")) else None
         if not is_node(item):
             return parse_availability(self._text(item))
-        stated = self._tree.attribute(item, "content") or self._tree.attribute(item, "href") or ""
-        said = parse_availability(stated if "schema.org" in stated else self._text(item))
-        if said or not self._options.get("buy_control"):
+        said = stock_said_by(self._tree, item, self._text(item))
+        if not self._options.get("buy_control") or said not in (None, "InStock"):
             return said
-        is_disabled = (
-            self._tree.attribute(item, "disabled") is not None
-            or self._tree.attribute(item, "aria-disabled") == "true"
-            or "disabled" in (self._tree.attribute(item, "class") or "").split()
-            or self._tree.select(item, "ancestor::fieldset[@disabled]")
-        )
-        if is_disabled:
+        if is_disabled(self._tree, item):
             return "OutOfStock" if self._options.get("sold_out_if_disabled") else None
         return "InStock"
 

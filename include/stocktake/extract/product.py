@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from stocktake.errors import PageError
@@ -52,6 +52,7 @@ class Extractor:
         for rule in rules.rules:
             by_field.setdefault((rule.field, not is_built_in(rule) and rule.field != "page_type"), []).append(rule)
         self._fields = [_plan(name, own, is_custom) for (name, is_custom), own in by_field.items()]
+        self._box_rule = next((CompiledRule(rule) for rule in rules.of("price") if rule.options.get("also")), None)
         self._overridden = {rule.field for rule in rules.rules if rule.mode in ("set", "exclude") and is_built_in(rule)}
 
     def study(self, pages: PageSet) -> None:
@@ -101,10 +102,12 @@ class Extractor:
 
     def _fill_from_price_box(self, record: Record, rule: Rule, matches: list[Match], document: Document) -> None:
         """The fields that a price rule names in `also`, where no rule of their own gave a value."""
-        reading = offer_reading(rule, matches, document)
+        if reading := offer_reading(rule, matches, document):
+            record.provenance["price"].confidence = min(rule.confidence, round(reading.confidence, 2))
+        elif box := self._box_rule:  # The price came from markup or a correction, and its box may show the same.
+            rule, reading = box.rule, offer_reading(box.rule, box.matches(document), document)
         if not reading or reading.price != record.price:
             return
-        record.provenance["price"].confidence = min(rule.confidence, round(reading.confidence, 2))
         signed = next((shown.amount.sign for shown in (reading.chosen, *reading.amounts) if shown.amount.sign), None)
         if not record.currency and signed and "currency" not in self._overridden:
             options = next((own.options for own in self.rules.of("currency")), {})
@@ -118,7 +121,7 @@ class Extractor:
             )
             if is_open and (value := reading.value(name)):
                 set_field(record, name, value)
-                record.provenance.setdefault(name, replace(record.provenance["price"]))
+                record.provenance.setdefault(name, Provenance("rule", record.provenance["price"].confidence))
 
     def _fill(
         self, record: Record, field: _Field, document: Document, trace: Trace | None
@@ -129,7 +132,8 @@ class Extractor:
         value: Any = None
         for compiled in field.rules:
             rule = compiled.rule
-            if value is not None and not (is_list and rule.mode != "fallback"):
+            is_check = value == "InStock" and rule.options.get("last_word") and first and _is_provisional(first[0])
+            if value is not None and not is_check and not (is_list and rule.mode != "fallback"):
                 continue
             if record.price is not None and rule.options.get("if_no_price"):
                 continue
@@ -141,10 +145,13 @@ class Extractor:
                 trace(rule, matches, found)
             if found is None or found in ([], ""):
                 continue
-            if value is None:
-                first = rule, matches
+            if is_check and found == value:
+                break
+            if value is None or is_check:
+                value, first = None, (rule, matches)
                 origin = "override" if rule.origin == "override" else "rule"
-                record.provenance[field.name] = Provenance(origin, rule.confidence)
+                if field.name not in record.custom:  # A custom field may have the name of a newer one.
+                    record.provenance[field.name] = Provenance(origin, rule.confidence)
             value = found if value is None else _joined(value, found)
         if value is not None and field.is_custom:
             record.custom[field.name] = value
@@ -169,6 +176,11 @@ def make_comparable(specs: list[Spec], locale: str | None, canonical_names: dict
         spec.canonical_name = canonical_names.get(spec.name, spec.canonical_name)
         if typed := parse_value(spec.value, locale):
             spec.number, spec.unit, spec.boolean = typed.number, typed.unit, typed.boolean
+
+
+def _is_provisional(rule: Rule) -> bool:
+    """Markup and a template's line often go on saying `InStock` when the buy control has gone, or takes pre-orders."""
+    return rule.origin != "override" and not rule.options.get("last_word")
 
 
 def _joined(values: list[Any], more: list[Any]) -> list[Any]:

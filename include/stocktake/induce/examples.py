@@ -7,28 +7,31 @@ from typing import Any
 
 from stocktake.annotate.fields.evidence import Evidence, evidence_of
 from stocktake.annotate.fields.money import places_of
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Place
 from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
+from stocktake.html.outline import Part
 from stocktake.induce.cover import Label
+from stocktake.record import LIST_FIELDS, SCALAR_FIELDS
 from stocktake.rules.selectors.text import between
 
 _PLACES = 5
 
 
 def example_label(field: str, document: Document, text: str) -> Label:
-    evidence = evidence_of(document)
+    evidence, name = evidence_of(document), field
+    if field not in (*SCALAR_FIELDS, *LIST_FIELDS):
+        field = "custom"  # Plain text, even if it is called `rating` or `offers`.
     value = FieldReader(document, evidence.outline.tree, {}).read(field, [text])
     if value is None:
-        raise InputError(f"{text!r} is not a possible {field}")
+        raise InputError(f"{text!r} is not a possible {name}")
     shown = [place for place in _shown(evidence, field, value) if evidence.read(field, place) == value]
     claims = [*evidence.claims(field), *evidence.state_claims(field), *evidence.trail_claims()]
     places = shown[: _PLACES - 1] + [claim.place for claim in claims if claim.value == value]
     places = places or [place for place in _in_attributes(evidence, text) if evidence.read(field, place) == value]
     if not places:
-        raise InputError(f"the {field} {text!r} is not on the page {document.page.source}")
+        raise InputError(f"the {name} {text!r} is not on the page {document.page.source}")
     return Label(document, value, 1.0, places)
 
 

@@ -13,7 +13,6 @@ from lxml.html import HtmlElement
 from stocktake.annotate.fields.currency import code_by_country, sign_of_price
 from stocktake.annotate.fields.evidence import evidence_of
 from stocktake.annotate.fields.judge import Findings, findings_of
-from stocktake.annotate.fields.landmarks import note_shared_title
 from stocktake.annotate.markup.claims import Place
 from stocktake.errors import PageError
 from stocktake.extract.product import ASK_FOR_CURRENCY
@@ -21,12 +20,14 @@ from stocktake.extract.readers.image import picture_key
 from stocktake.extract.readers.offer import OFFER_FIELDS
 from stocktake.extract.readers.text import without_product
 from stocktake.html.document import Document
+from stocktake.html.shared_texts import share_texts
 from stocktake.induce.cover import Candidate, Cover, Label
 from stocktake.induce.examples import example_label
 from stocktake.induce.offer_rules import Elected, PriceBoxes, same_value, with_widest_reach
+from stocktake.induce.stock_rules import gone_with_its_price, with_unseen_states
 from stocktake.record import SCALAR_FIELDS
 from stocktake.rules.items import is_node
-from stocktake.rules.model import Option, Rule, xpath
+from stocktake.rules.model import Option, Rule
 from stocktake.text.availability import UNAVAILABLE
 from stocktake.text.currencies import meanings_of
 
@@ -37,9 +38,6 @@ _VOTING_ELEMENTS = 50_000  # Large pages are dear to judge, so fewer of them lab
 _ODD_PAGES = 8
 _CHECKED_PAGES = 200
 _PRICE_BOX_CHARS = 80
-_OFFER_BOX_CHARS = 1500
-_LINES_BELOW_NAME = 150
-_NOT_IN_LIST = "not(ancestor::li | ancestor::a | ancestor::select | ancestor::script | ancestor::template)"
 _ESSENTIAL = ("name", "price", "availability")
 _DIFFERS_BY_PRODUCT = ("name", "sku", "gtin", "mpn", "main image", "description")
 # How much a page on which nothing was found counts against a rule that finds something there.
@@ -53,13 +51,15 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
     """The sample should be rendered. Pool pages that the first rules cannot read get a label too."""
     sampled = {document.page.source for document in sample}
     others = _spread([document for document in pool if document.page.source not in sampled], _CHECKED_PAGES)
-    note_shared_title([*sample, *others])
+    share_texts([*sample, *others])
     size = max((int(document.root.xpath("count(//*)")) for document in sample[:3]), default=1)
     voters = min(_VOTERS, _VOTING_ELEMENTS // size)
     judged = _judge([*sample, *_spread(others, max(4, voters - len(sample)))])
     essential = {target: _elect(target, judged) for target in _ESSENTIAL}
     odd = _judge(_odd_pages([document for document in others if document not in judged], essential))
     judged |= odd
+    if not any("rating" in findings for findings in judged.values()):  # In many shops only a few products have one.
+        judged |= _judge([document for document in others if b"aggregateRating" in document.page.body][:2])
     elected = {target: _elect(target, judged) for target in _ESSENTIAL} if odd else essential
     boxes = PriceBoxes(elected["price"][1], judged)
     wanted = [target for target in _TARGETS if target not in OFFER_FIELDS or boxes.leaves(target)]
@@ -73,7 +73,7 @@ def induce_field_rules(sample: Sequence[Document], pool: Sequence[Document]) -> 
         for target, (cover, chosen) in elected.items()
         for candidate in chosen
     ]
-    rules += _gone_with_its_price(elected["name"][1], judged)
+    rules += gone_with_its_price(elected["name"][1], judged)
     return _with_site_currency(rules, judged, [*sample, *others])
 
 
@@ -184,10 +184,7 @@ def _elect_with(target: str, judged: Judged, options: dict[str, Option]) -> Elec
         return cover, []
     for offered in _reserves(target, cover, chosen):
         chosen += filter(None, [cover.reserve(chosen, offered)])
-    if target == "availability":  # What a page says of its stock is more exact than what its button implies.
-        chosen.sort(key=lambda rule: bool(rule.rule.options.get("buy_control")) or not cover.is_faultless(rule))
-        chosen = [_with_disabled_as_sold_out(candidate, cover) for candidate in chosen] + _unseen_sell_out(cover)
-    return cover, chosen
+    return cover, with_unseen_states(cover, chosen) if target == "availability" else chosen
 
 
 def _labels(target: str, judged: Judged) -> list[Label]:
@@ -263,46 +260,3 @@ def _price_boxes(shown: HtmlElement) -> list[Place]:
         for box in reversed(list(islice(shown.iterancestors(), 3)))
         if len("".join(box.text_content().split())) < _PRICE_BOX_CHARS
     ]
-
-
-def _gone_with_its_price(names: list[Candidate], judged: Judged) -> list[Rule]:
-    """A product that cannot be had often loses its whole offer, for one line somewhere below its name."""
-    paths = [name.path.xpath for name in names if name.path and not name.is_markup]
-    if not paths or not any("price" in findings for findings in judged.values()):
-        return []
-    lines = f"({paths[0]})[1]/following::text()[normalize-space()][position() <= {_LINES_BELOW_NAME}][{_NOT_IN_LIST}]"
-    options: dict[str, Option] = {"only_unavailable": True, "if_no_price": True}
-    last = Candidate(Rule("availability", (xpath(lines),), confidence=0.5, options=options), 0)
-    stocks = {page: found["availability"].value for page, found in judged.items() if "availability" in found}
-    unpriced = [page for page, stock in stocks.items() if "price" not in judged[page] and stock not in UNAVAILABLE]
-    return [] if any(map(last.value, unpriced)) else [last.rule]
-
-
-def _with_disabled_as_sold_out(control: Candidate, cover: Cover) -> Candidate:
-    """On a site that disables its buy control for sold-out products, and for no others."""
-    if not control.rule.options.get("buy_control"):
-        return control
-    rule = replace(control.rule, options={**control.rule.options, "sold_out_if_disabled": True})
-    strict = replace(control, rule=rule)
-    disabled = [label for label in cover.labels if strict.value(label.document) != control.value(label.document)]
-    return strict if disabled and all(label.value in UNAVAILABLE for label in disabled) else control
-
-
-def _unseen_sell_out(cover: Cover) -> list[Candidate]:
-    """When the buy control is gone, a line that says so will most likely stand in a box around its place."""
-    on_sale = [label for label in cover.labels if label.value == "InStock"]
-    for label in on_sale[:1]:
-        marks = evidence_of(label.document).marks
-        for control in marks.buy_controls[:1]:
-            boxes = [
-                up for up in control.lineage(9) if control.shared_with(marks.anchor).holds(up) and up is not control
-            ]
-            for box in [box for box in reversed(boxes) if box.chars < _OFFER_BOX_CHARS][:3]:
-                offered = cover.for_place(Place(box.element, "//text()", options={"only_unavailable": True}))
-                for candidate in islice(offered, 3):
-                    documents = [other.document for other in on_sale]
-                    if all(candidate.value(d) is None for d in documents) and all(
-                        map(candidate.matches, documents[:4])
-                    ):
-                        return [candidate] if candidate.cost < 3 else []
-    return []

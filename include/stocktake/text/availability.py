@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from stocktake.text.lexicon import label, words
+from stocktake.text.phrases import likeliest, stock_states
 
 _NAMES = ("InStock", "OutOfStock", "SoldOut", "PreOrder", "PreSale", "BackOrder", "Discontinued", "InStoreOnly",
           "OnlineOnly", "LimitedAvailability", "MadeToOrder", "Reserved")  # fmt: skip
@@ -16,12 +17,17 @@ _TOKENS = {
     **dict.fromkeys(("false", "no", "oos", "unavailable", "notavailable", "nostock"), "OutOfStock"),
     "onbackorder": "BackOrder",
 }
-MAX_STATEMENT = 80  # Characters. A longer text is prose, which may be about anything.
+MAX_STATEMENT, _LONGEST_NOTICE = 80, 240  # Characters.
 UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 
-# In order: a negation holds the words that it negates.
-_CONCEPTS = {"discontinued": "Discontinued", "pre_order": "PreOrder", "back_order": "BackOrder",
-             "out_of_stock": "OutOfStock", "in_stock": "InStock"}  # fmt: skip
+_NAME_OF_STATE = {
+    "in_stock": "InStock", "limited": "InStock", "store_only": "InStoreOnly", "pre_order": "PreOrder",
+    "back_order": "BackOrder", "discontinued": "Discontinued",
+    **dict.fromkeys(("out_of_stock", "back_soon", "not_orderable", "notify_me"), "OutOfStock"),
+}  # fmt: skip
+_KEYWORDS = {"InStock": "in_stock", "OutOfStock": "out_of_stock", "Discontinued": "discontinued"}
+_SURE, _POSSIBLE = 0.55, 0.2  # The probability that a meaning needs by itself, and where one of its keywords is there.
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})[.!] |[。！]")
 _LABELLED = re.compile(r"(.{2,30}?) ?[:：] ?(?:[>≥]? ?(\d+)\+?|(\w+))(?: \w{1,6}\.?)?")
 
 
@@ -30,10 +36,11 @@ def best_availability(stocks: Iterable[str | None]) -> str | None:
     return min(filter(None, stocks), key=lambda stock: (stock in UNAVAILABLE, stock != "InStock"), default=None)
 
 
-def is_awaited(text: str) -> bool:
-    """'Notify me' and 'Coming soon' mean that there is none only where nothing can be bought."""
-    found = words("awaited").match(text := text.strip())
-    return bool(found and not any(map(str.isalnum, text[found.end() :])))
+def statement_in(text: str) -> str:
+    """A short text, or the first sentence of a notice. Empty for prose, which may be about anything."""
+    if MAX_STATEMENT < len(text) <= _LONGEST_NOTICE:
+        text = _SENTENCE_END.split(text, maxsplit=1)[0]
+    return text if len(text) <= MAX_STATEMENT else ""
 
 
 @lru_cache(maxsize=2048)
@@ -45,11 +52,14 @@ def parse_availability(text: str) -> str | None:
         return answer
     if token in _TOKENS and (token != "soldout" or "SoldOut" in text):  # Shops say 'sold out' of any gap in stock.
         return _TOKENS[token]
-    if words("nearly_gone").search(line):
-        return "InStock"
-    if is_awaited(line):
-        return "OutOfStock"
-    return next((name for concept, name in _CONCEPTS.items() if words(concept).search(line)), None)
+    states = stock_states(line)
+    chances = dict.fromkeys(_NAME_OF_STATE.values(), 0.0)
+    for state, name in _NAME_OF_STATE.items():
+        chances[name] += states[state]
+    name = likeliest(chances)
+    chance = sum(chances.get(each, 0) for each in UNAVAILABLE) if name in UNAVAILABLE else chances[name]
+    is_listed = name in _KEYWORDS and chance >= _POSSIBLE and words(_KEYWORDS[name]).search(line)
+    return name if chance >= _SURE or is_listed else None
 
 
 def _answer_to_label(line: str) -> str | None:

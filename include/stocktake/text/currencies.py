@@ -64,6 +64,11 @@ def can_mean(sign: str, code: str) -> bool:
     return code in meanings_of(sign) or (sign == "$" and code.endswith("D"))
 
 
+def may_be_alike(one: str | None, other: str | None) -> bool:
+    """Whether two signs may stand for one currency, as $ and CAD may. So may no sign."""
+    return not one or not other or one == other or not set(meanings_of(one)).isdisjoint(meanings_of(other))
+
+
 @lru_cache(maxsize=256)
 def code_in_place(sign: str, host: str | None, language: str | None) -> str | None:
     """The code of a sign by the shop's country domain, then its language tag. Where neither tells, only $ has one."""

@@ -1,6 +1,6 @@
 """The phrase model: multilingual subword vectors and character n-grams, one convolution, and a head for each question.
 
-`training.phrases` fits it and writes its file. docs/figures/phrases.md is its model card.
+`training.phrases` fits it and writes its file. docs/phrase-model.md is its model card.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktake.text.subwords import AMOUNT, split_subwords, split_words
+from stocktake.text.subwords import AMOUNT, rows_of, split_subwords, split_words
 
 FILE = Path(__file__).with_name("phrase_model.npz")
 _MOST_WORDS = 40  # On each side of an amount.
@@ -60,7 +60,8 @@ class PhraseModel:
         vectors = self._look_up("subword", [subword.row for subword in subwords])
         for vector, (_, ngrams) in zip(vectors, subwords, strict=True):
             if ngrams:
-                vector += self._look_up("ngram", ngrams).sum(axis=0) / len(ngrams) ** 0.5
+                rows = rows_of(ngrams, self._arrays["ngrams"])
+                vector += self._look_up("ngram", rows).sum(axis=0) / len(rows) ** 0.5
         return vectors
 
     def _look_up(self, table: str, rows: Sequence[int]) -> Vectors:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 AMOUNT = "$"  # The word that stands for the amount whose role is sought.
-NGRAM_BUCKETS = 2**17
 _NGRAM_SIZES = (3, 4, 5)
 _LONGEST_SUBWORD = 20
 _LONGEST_WORD = 60
@@ -26,7 +26,7 @@ _MANY = "10"
 
 class Subword(NamedTuple):
     row: int  # In the vocabulary; one past its end for a character that it lacks.
-    ngrams: tuple[int, ...]  # The buckets of the word's n-grams that start in this subword.
+    ngrams: tuple[int, ...]  # The keys of the word's n-grams that start in this subword.
 
 
 def normalised(text: str) -> str:
@@ -51,18 +51,24 @@ def split_subwords(word: str, vocabulary: NDArray[np.uint32]) -> list[Subword]:
         row, end = _longest_known(word, start, vocabulary)
         places = range(start + bool(start), end + 1)
         ngrams = [padded[at : at + size] for at in places for size in _NGRAM_SIZES if at + size <= len(padded)]
-        subwords.append(Subword(row, tuple(key_of(ngram) % NGRAM_BUCKETS for ngram in ngrams)))
+        subwords.append(Subword(row, tuple(map(key_of, ngrams))))
         start = end
     return subwords
 
 
+def rows_of(keys: Sequence[int], table: NDArray[np.uint32]) -> list[int]:
+    """Each key's place among the table's sorted keys, or one past their end."""
+    sought = np.array(keys, np.uint32)
+    rows = table.searchsorted(sought)
+    found: list[int] = np.where(table.take(rows, mode="clip") == sought, rows, len(table)).tolist()
+    return found
+
+
 def _longest_known(word: str, start: int, vocabulary: NDArray[np.uint32]) -> tuple[int, int]:
     ends = range(min(len(word), start + _LONGEST_SUBWORD), start, -1)
-    keys = np.array([key_of("##" * bool(start) + word[start:end]) for end in ends], np.uint32)
-    rows = vocabulary.searchsorted(keys)
-    is_known = vocabulary.take(rows, mode="clip") == keys
-    first = int(is_known.argmax())
-    return (int(rows[first]), ends[first]) if is_known[first] else (len(vocabulary), start + 1)
+    rows = rows_of([key_of("##" * bool(start) + word[start:end]) for end in ends], vocabulary)
+    known = ((row, end) for row, end in zip(rows, ends, strict=True) if row < len(vocabulary))
+    return next(known, (len(vocabulary), start + 1))
 
 
 def _number(digits: str) -> str:

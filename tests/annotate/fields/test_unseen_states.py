@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from stocktake.extract.product import Extractor
-from stocktake.induce.field_rules import currency_notes, induce_field_rules
+from stocktake.induce.field_rules import currency_notes, induce_field_rules, rules_for_examples
 from stocktake.pipeline.extraction import read_with_rules
 from stocktake.rules.model import Rule, RuleSet, xpath
 from tests.annotate.fields.pages import BUY, json_ld, page, teasers
@@ -168,12 +168,36 @@ def test_ratings(stars):
     assert (record.rating, record.review_count, record.custom) == (4, 20, {})
 
 
+def test_a_rating_that_few_products_have():
+    def rated(n):
+        return lamp(n, head=json_ld(name=f"Lamp {n}", aggregateRating={"ratingValue": 4.5, "reviewCount": n}))
+
+    record = learnt([rated(n) if n == 38 else lamp(n) for n in range(1, 61)]).extract(rated(70).page)
+    assert (record.rating, record.review_count) == (4.5, 70)
+
+
 @pytest.mark.parametrize("name", ["rating", "review_count", "offers", "unit_price", "net_price"])
 def test_a_custom_field_named_like_a_newer_one_stays_custom(name):
     own = Rule(name, (xpath("//p[@class='code']"),), mode="set", origin="override")
     rules = RuleSet((*plain_rules().rules.rules, own))
     record = Extractor(rules).extract(lamp(20, f"{NOW} <small>({usual('£49.99')} excl. VAT)</small>").page)
     assert (record.custom, record.net_price) == ({name: "Item no.: L-20"}, Decimal("49.99"))
+
+
+@pytest.mark.parametrize("name", ["rating", "review_count", "offers", "unit_price", "net_price"])
+def test_so_does_one_that_is_learnt_from_an_example(name):
+    def rated(n):
+        return lamp(n, above=f'<p class="stars">{n} out of 5</p>')
+
+    rules = rules_for_examples(name, [(rated(3), "3 out of 5")], [rated(2)])
+    record = Extractor(RuleSet(tuple(rules))).extract(rated(4).page)
+    assert (record.custom, record.rating) == ({name: "4 out of 5"}, None)
+
+
+def test_a_corrected_price_keeps_the_rest_of_its_box():
+    own = Rule("price", (xpath("//ins"),), mode="set", origin="override")
+    record = Extractor(RuleSet((own, *plain_rules().rules.rules))).extract(lamp(20, SALES["del and ins"]).page)
+    assert (record.provenance["price"].origin, record.regular_price) == ("override", Decimal("79.99"))
 
 
 def test_an_excluded_former_price_is_not_read_from_the_box():

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stocktake.annotate.fields.landmarks import Landmarks
-from stocktake.annotate.fields.outline import Outline, Part
 from stocktake.extract.readers.image import image_address, shows_picture
 from stocktake.html.classes import HINT, any_of
+from stocktake.html.landmarks import Landmarks
+from stocktake.html.outline import Outline, Part
 
 _MAX_EACH = 300  # Of each kind, the nearest to the heading.
 

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
-
 from rapidfuzz import fuzz
 
 from stocktake.annotate.fields.evidence import Evidence, Finding, probability
-from stocktake.annotate.fields.landmarks import Heading, folded
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Claim, Place
 from stocktake.extract.readers.text import without_product
 from stocktake.html.classes import HINT
-from stocktake.text.labels import words
+from stocktake.html.headings import Heading
+from stocktake.html.outline import Part
+from stocktake.html.tree import folded
+from stocktake.text.lexicon import words
 
 _ENOUGH = -2.0
 _MOST_OF_HEADING = 0.75
 _NAMED = 2.0  # Few pages label a description, so the classifier is too unsure of one that is called so.
-_VAGUE_TITLE = re.compile("(?i)details|information|overview")
 _OPENING = 80  # Letters by which a description is recognised.
 
 
-def find_name(evidence: Evidence, log_odds: list[float]) -> Finding | None:
+def find_name(evidence: Evidence) -> Finding | None:
     claims = evidence.claims("name", social=False)
     headings, heading = evidence.marks.headings, evidence.marks.heading
     if (
@@ -114,7 +112,8 @@ def _is_called_description(evidence: Evidence, block: Part) -> bool:
     title = evidence.outline.piece_before(block.start)
     if not title or title.owner.inherited & HINT["link"] or title.owner.near_hints & HINT["li"]:
         return False
-    return bool(words("description").fullmatch(title.text.rstrip(" :："))) and not _VAGUE_TITLE.search(title.text)
+    text = title.text.rstrip(" :：")
+    return bool(words("description").fullmatch(text)) and not words("vague_title").search(text)
 
 
 def _with_neighbours(block: Part) -> Place:

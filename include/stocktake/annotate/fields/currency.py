@@ -13,7 +13,7 @@ from stocktake.annotate.markup.claims import Place
 from stocktake.extract.fields import currency_on_page
 from stocktake.html.document import Document
 from stocktake.text import currencies
-from stocktake.text.labels import words
+from stocktake.text.lexicon import words
 
 _CALLING_CODES = {
     "INR": 91, "PKR": 92, "LKR": 94, "NPR": 977, "MUR": 230, "SEK": 46, "NOK": 47, "DKK": 45, "ISK": 354, "SAR": 966,
@@ -22,6 +22,7 @@ _CALLING_CODES = {
     "MDL": 373, "TWD": 886, "HKD": 852,
 }  # fmt: skip
 _CODE = r"\(?([A-Z]{3})\b"
+_NOTED_CODE = rf"[^.!?]{{0,40}}?[ (:]{_CODE}(?! [A-Z]{{3}} )"
 _IN_SCRIPT = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active":\s*)?\\?["']([A-Z]{3})\b""")
 
 
@@ -84,7 +85,7 @@ def _written_codes(evidence: Evidence, tag: PriceTag) -> Iterator[str]:
     before, after = tag.shown.before, tag.shown.after
     beside = re.findall(f"^{_CODE}", after.own or after.near or after.loose)
     beside += re.findall(rf"\b{_CODE}$", before.own or before.near or before.loose)
-    notes = set(re.findall(f"(?i:{words('prices_in').pattern}){_CODE}(?! [A-Z]{{3}} )", text)) & currencies.CODES
+    notes = set(re.findall(f"(?i:{words('prices').pattern}){_NOTED_CODE}", text)) & currencies.CODES
     return (code for code in [*beside, *(notes if len(notes) == 1 else [])] if code in currencies.CODES)
 
 

@@ -15,14 +15,15 @@ from rapidfuzz import fuzz
 from stocktake.annotate.fields import candidates
 from stocktake.annotate.fields.candidates import Picture
 from stocktake.annotate.fields.features import Describer, Features, signature
-from stocktake.annotate.fields.landmarks import Heading, Landmarks, folded
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.price_tags import price_features, price_tags
 from stocktake.extract.readers.image import picture_key
 from stocktake.html.classes import HINT, hints_in
-from stocktake.text.labels import words
+from stocktake.html.landmarks import Landmarks
+from stocktake.html.outline import Part
+from stocktake.html.tree import folded
+from stocktake.text.lexicon import words
 
-CLASSES = ("name", "breadcrumb", "price", "image", "specification", "description")  # Any other element is "none".
+CLASSES = ("breadcrumb", "price", "image", "specification", "description")  # Any other element is "none".
 
 _CODE = re.compile(r"[a-z]*\d[a-z\d]{4,}")
 _SIZE_IN_ADDRESS = re.compile(
@@ -46,7 +47,6 @@ class Elements:
 
     def candidates(self, kind: str) -> list[Any]:
         lists: dict[str, list[Any]] = {
-            "name": self.marks.headings,
             "price": self.prices,
             "image": self.pictures,
             "breadcrumb": self.trails,
@@ -57,7 +57,6 @@ class Elements:
         if kind in ("description", "specification"):
             return self._block_features
         own: dict[str, Callable[[], Iterator[Features]]] = {
-            "name": self._of_names,
             "price": lambda: price_features(self.marks, self._describer, self.prices, self._stated_prices),
             "image": self._of_pictures,
             "breadcrumb": self._of_trails,
@@ -68,27 +67,6 @@ class Elements:
     def _joined(self, parts: list[Part], own: Iterator[Features]) -> list[Features]:
         alike = Counter(map(signature, parts))
         return [self._describer.describe(part, alike) | extra for part, extra in zip(parts, own, strict=True)]
-
-    def _of_names(self) -> Iterator[Features]:
-        headings: list[Heading] = self.marks.headings
-        repeats = Counter(folded(heading.text) for heading in headings)
-        best = max((heading.likeness for heading in headings), default=0)
-        alts = {folded(picture.part.element.get("alt") or "") for picture in self.pictures}
-        address = folded(self.marks.address)
-        for heading in headings:
-            key = folded(heading.text)
-            following = next((tag for tag in self.prices if tag.part.start >= heading.part.stop), None)
-            yield {
-                "title_likeness": heading.likeness,
-                "title_likeness_gap": best - heading.likeness,
-                "address_likeness": sum(word in address for word in key.split()) / (len(key.split()) + 1),
-                "repeats": repeats[key],
-                "is_alt": key in alts,
-                "own_text": heading.own_text,
-                "is_shop_name": self.marks.is_shop_name(heading.text),
-                "is_whole_h1": bool(heading.hints & HINT["h1"]) and not heading.own_text,
-                "price_chars": log1p(following.part.start - heading.part.stop) if following else nan,
-            }
 
     def _of_pictures(self) -> Iterator[Features]:
         codes = set(_CODE.findall(self.marks.address.lower()))

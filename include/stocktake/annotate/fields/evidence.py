@@ -14,8 +14,6 @@ from rapidfuzz import fuzz
 
 from stocktake.annotate.fields.elements import Elements
 from stocktake.annotate.fields.features import Features
-from stocktake.annotate.fields.landmarks import Landmarks, folded
-from stocktake.annotate.fields.outline import Outline
 from stocktake.annotate.fields.price_tags import PriceTag
 from stocktake.annotate.markup.claims import Claim, Described, Place
 from stocktake.annotate.markup.open_graph import read_open_graph
@@ -23,6 +21,8 @@ from stocktake.annotate.markup.schema_org import read_products, read_trails
 from stocktake.annotate.markup.state import read_state
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
+from stocktake.html.landmarks import landmarks_of
+from stocktake.html.tree import folded
 from stocktake.model import load_models
 
 T = TypeVar("T")
@@ -46,10 +46,8 @@ def probability(log_odds: float) -> float:
 class Evidence:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.outline = Outline(document)
-        self._described = read_products(document, self.outline.tree)
-        names = [name for product in self._described if not product.listed and (name := product.first("name"))]
-        self.marks = Landmarks(self.outline, names if len(set(names)) <= 2 else [])
+        self.marks = landmarks_of(document)
+        self.outline = self.marks.outline
         self.social = read_open_graph(document, self.outline.tree)
         self.markup = self._about_this_product()
         self.elements = Elements(self.marks, {claim.value for claim in self.claims("price")})
@@ -110,7 +108,7 @@ class Evidence:
 
     def _about_this_product(self) -> list[Described]:
         """Markup often describes recommended products too, or only them."""
-        products = self._described
+        products = read_products(self.document, self.outline.tree)
         scored = [(self._relevance(product, len(products)), product) for product in products]
         best = max((score for score, product in scored if product.first("name")), default=0)
         kept = [(score, product) for score, product in scored if score >= _SAME_PRODUCT]
@@ -155,4 +153,4 @@ class Evidence:
 
 
 def evidence_of(document: Document) -> Evidence:
-    return document.cached(("evidence", document.rendering is not None), lambda: Evidence(document))
+    return document.cached((Evidence, document.view), lambda: Evidence(document))

@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from math import copysign, log1p, nan
 from statistics import median
 
-from stocktake.annotate.fields.landmarks import Landmarks, innermost
-from stocktake.annotate.fields.outline import Part
 from stocktake.html.classes import HINT
+from stocktake.html.landmarks import Landmarks
 from stocktake.html.layout import VIEWPORT_WIDTH, Box
+from stocktake.html.outline import Part, innermost
 
 Features = dict[str, float]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from stocktake.annotate.fields.candidates import Picture
 from stocktake.annotate.fields.evidence import Evidence, Finding, probability
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Claim, Place
 from stocktake.extract.readers.image import picture_key
 from stocktake.html.classes import HINT, hints_in
+from stocktake.html.outline import Part
 
 _AGREEMENT = 2.5
 _ENOUGH = -3.0

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 
 from stocktake.annotate.fields.evidence import Evidence, Finding
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import MACHINE, Place
 from stocktake.html.classes import HINT, hints_in
+from stocktake.html.outline import Part
+from stocktake.text.lexicon import words
 from stocktake.text.prices import find_sign
 
 _REACH = 320  # Characters after the heading.
-_SURCHARGE_OR_FILTER = re.compile(r"(?i)\+|\badd\b|under|over|\d\s*[-–]\s*\D?\d")
+_SURCHARGE_OR_RANGE = re.compile(r"\+|\d\s*[-–]\s*\D?\d")
 
 
 def price_outside_text(evidence: Evidence) -> Finding | None:
@@ -29,7 +30,8 @@ def _places(part: Part) -> Iterator[Place]:
     element = part.element
     for select in element.iterchildren("select"):
         priced = sum(bool(find_sign(option.text or "")) for option in select.iter("option"))
-        if priced > 1 and not _SURCHARGE_OR_FILTER.search(select.text_content()):
+        text = " ".join(select.itertext())
+        if priced > 1 and not (_SURCHARGE_OR_RANGE.search(text) or words("threshold", "surcharge").search(text)):
             yield Place(select, "/option", options={"needs_sign": True, "lowest": True})
     if (part.hints | hints_in(element.get("name") or "")) & HINT["price"] and not part.chars:
         if part.tag in ("input", "img"):

@@ -26,11 +26,11 @@ def judge_fields(document: Document) -> Record:
 
 
 def findings_of(document: Document) -> Findings:
-    return document.cached(("findings", document.rendering is not None), lambda: weigh(evidence_of(document)))
+    return document.cached(("findings", document.view), lambda: weigh(evidence_of(document)))
 
 
 def weigh(evidence: Evidence) -> Findings:
-    name = find_name(evidence, evidence.log_odds("name"))
+    name = find_name(evidence)
     money = find_money(evidence)
     found = {
         "name": name,

@@ -7,11 +7,11 @@ from decimal import Decimal
 from stocktake.annotate.fields.currency import find_currency
 from stocktake.annotate.fields.evidence import Evidence, Finding
 from stocktake.annotate.fields.hidden_prices import price_outside_text
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.price_tags import PriceTag, is_shown_as_other
 from stocktake.annotate.markup.claims import Claim, Place
 from stocktake.extract.readers.amounts import NEIGHBOURHOOD, ShownAmount
 from stocktake.extract.readers.offer import Reading
+from stocktake.html.outline import Part
 from stocktake.rules.model import Option, xpath
 from stocktake.text.prices import decimal_mark_of
 

@@ -10,12 +10,13 @@ from math import log, nan
 from typing import NamedTuple
 
 from stocktake.annotate.fields.features import Describer, Features
-from stocktake.annotate.fields.landmarks import Landmarks, folded
-from stocktake.annotate.fields.outline import Outline, Part
 from stocktake.extract.readers.amount_features import GROUPS, own_features, wording_of
 from stocktake.extract.readers.amount_roles import Roles, roles_of
 from stocktake.extract.readers.amounts import NEIGHBOURHOOD, ShownAmount, amounts_in
 from stocktake.html.classes import HINT, hints_in
+from stocktake.html.landmarks import Landmarks
+from stocktake.html.outline import Outline, Part
+from stocktake.html.tree import folded
 from stocktake.text.lexicon import label, words
 from stocktake.text.prices import Amount
 
@@ -32,10 +33,6 @@ class PriceTag(NamedTuple):
     @property
     def amount(self) -> Amount:
         return self.shown.amount
-
-    @property
-    def struck(self) -> bool:
-        return self.shown.struck
 
 
 def price_tags(marks: Landmarks) -> list[PriceTag]:

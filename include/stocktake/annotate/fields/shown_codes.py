@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stocktake.annotate.fields.evidence import Evidence
-from stocktake.annotate.fields.outline import Part, Piece
 from stocktake.annotate.markup.claims import Place
 from stocktake.extract.readers.text import unlabelled
 from stocktake.html.classes import HINT
+from stocktake.html.outline import Part, Piece
 from stocktake.rules.selectors.text import between
 from stocktake.text.gtin import checked_gtin
-from stocktake.text.labels import label, words
+from stocktake.text.lexicon import label, words
 
 _KINDS = ("gtin", "mpn", "sku", "weak_sku", "brand")  # A label is of the first kind that it fits.
 _MAX_LINE = 90

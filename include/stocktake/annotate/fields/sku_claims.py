@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.annotate.fields.features import Features
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.fields.shown_codes import CODE, shown_codes, text_step
 from stocktake.annotate.markup.claims import Claim, Place
+from stocktake.html.outline import Part
 from stocktake.rules.selectors.text import between
 
 SHOWN_SOURCES = ("label", "class", "weak_label", "address_text")

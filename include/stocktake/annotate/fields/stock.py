@@ -3,38 +3,18 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
-from lxml.html import HtmlElement
-
-from stocktake.annotate.fields.evidence import Evidence, Finding, evidence_of
+from stocktake.annotate.fields.evidence import Evidence, Finding
 from stocktake.annotate.fields.stock_claims import StockClaim, stock_claims, stock_features
 from stocktake.html.classes import HINT
-from stocktake.html.document import Document
 from stocktake.text.lexicon import words
 
 _BELIEVED = 0.35
 
 
-@dataclass(frozen=True)
-class StockStatement:
-    element: HtmlElement | None
-    text: str
-    value: str  # schema.org's name.
-    source: str  # line, control, markup, state or price
-    probability: float  # That it is true, and about the page's product.
-
-
-def stock_statements_of(document: Document) -> list[StockStatement]:
-    """All that the page says of stock, the most believable first. It uses the page's rendering if there is one."""
-    return [
-        StockStatement(claim.place.element, claim.text, claim.value, claim.source, chance)
-        for chance, claim in _ranked(evidence_of(document))
-    ]
-
-
 def find_availability(evidence: Evidence) -> Finding | None:
-    ranked = _ranked(evidence)
+    chances = evidence.models["stock"].probabilities(stock_features(evidence))
+    ranked = sorted(zip(chances, stock_claims(evidence), strict=True), key=lambda pair: -pair[0])
     if not ranked or ranked[0][0] < _BELIEVED:
         return None
     confidence, best = ranked[0]
@@ -44,11 +24,6 @@ def find_availability(evidence: Evidence) -> Finding | None:
     places = [claim.place for claim in agreeing if claim.source != "price" and not (has_control and _is_promise(claim))]
     origin = "markup" if any(claim.source in ("markup", "state") for claim in agreeing) else "classifier"
     return Finding(best.value, origin, min(0.97, confidence), places)
-
-
-def _ranked(evidence: Evidence) -> list[tuple[float, StockClaim]]:
-    chances = evidence.models["stock"].probabilities(stock_features(evidence))
-    return sorted(zip(chances, stock_claims(evidence), strict=True), key=lambda pair: -pair[0])
 
 
 def _is_promise(claim: StockClaim) -> bool:

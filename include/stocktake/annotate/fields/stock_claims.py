@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from stocktake.annotate.fields.evidence import Evidence
 from stocktake.annotate.fields.features import Features
-from stocktake.annotate.fields.outline import Part
 from stocktake.annotate.markup.claims import Place
+from stocktake.extract.readers.stock import stock_named_by
 from stocktake.html.classes import HINT
-from stocktake.text.availability import MAX_STATEMENT, UNAVAILABLE, parse_availability
-from stocktake.text.lexicon import words
+from stocktake.html.outline import Part
+from stocktake.text.availability import UNAVAILABLE, parse_availability, statement_in
+from stocktake.text.lexicon import label, words
 from stocktake.text.phrases import STATES, stock_states
 
 SOURCES = ("line", "control", "markup", "state", "price")
@@ -70,24 +71,25 @@ def _centres(evidence: Evidence) -> list[Part]:
 
 
 def _lines(evidence: Evidence) -> Iterator[StockClaim]:
-    marks, centres = evidence.marks, [part.start for part in _centres(evidence)]
+    marks, tree, centres = evidence.marks, evidence.outline.tree, [part.start for part in _centres(evidence)]
     for text, part, start in _short_texts(evidence):
         reach = 8 * _REACH if part.near_hints & HINT["stock"] else _REACH
         if part.hidden or marks.anchor.holds(part) or all(abs(start - centre) > reach for centre in centres):
             continue
         text, part = _whole_line(evidence, text, part)
         is_answer = text.lower() in ("true", "false") or words("yes", "no").fullmatch(text)
-        if not is_answer and (value := parse_availability(text)) and not marks.is_elsewhere(part):
+        value = None if is_answer else parse_availability(text) or stock_named_by(tree, part.element, text)
+        if value and not marks.is_elsewhere(part):
             yield StockClaim("line", value, Place(part.element), part, text)
 
 
 def _short_texts(evidence: Evidence) -> Iterator[tuple[str, Part, int]]:
     for piece in evidence.outline.pieces:
-        if len(piece.text) <= MAX_STATEMENT and piece.text.strip("."):
-            yield piece.text, piece.owner, piece.start
+        if (text := statement_in(piece.text)).strip("."):
+            yield text, piece.owner, piece.start
     for part in evidence.outline.parts:
         is_button = part.tag == "input" and part.element.get("type") in ("submit", "button")
-        text = part.element.get("value") if is_button else part.element.get("alt") if part.tag == "img" else None
+        text = part.element.get("value" if is_button else "alt", "") if is_button or part.tag == "img" else ""
         if text and len(text) <= _SHORT_LINE and text.casefold() not in evidence.marks.title.casefold():
             yield text, part, part.start
 
@@ -170,6 +172,12 @@ def _is_one_choice(part: Part) -> bool:
     return others > (choice.tag == "button")  # A buy button often has one other beside it.
 
 
+def _is_labelled(evidence: Evidence, part: Part, text: str) -> bool:
+    """As in 'Availability: none', in one element or two."""
+    before = evidence.outline.piece_before(part.start)
+    return any(label("stock").fullmatch(start) for start in (text.rpartition(":")[0], before.text if before else ""))
+
+
 def _of_line(evidence: Evidence, claim: StockClaim) -> Features:
     part = claim.part if claim.source == "line" else None
     states = stock_states(claim.text) if part else {}
@@ -177,6 +185,8 @@ def _of_line(evidence: Evidence, claim: StockClaim) -> Features:
     return {
         **{f"word_{state}": states.get(state, 0) for state in STATES},
         **{f"hint_{name}": bool(hints & HINT[name]) for name in _HINTS},
+        "is_labelled": bool(part and _is_labelled(evidence, part, claim.text)),
+        "is_named": bool(part and stock_named_by(evidence.outline.tree, part.element, claim.text)),
         "chars": log1p(len(claim.text)),
         "asks": "?" in claim.text,
         "is_one_choice": bool(part and _is_one_choice(part)),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from stocktake.extract.readers.amounts import CLASS_PATTERNS, NEIGHBOURHOOD, Label, ShownAmount, is_range_mark
 from stocktake.text import phrases
+from stocktake.text.currencies import may_be_alike
 from stocktake.text.lexicon import words
 
 Features = dict[str, float]
@@ -28,7 +29,7 @@ GROUPS = {
 _TAX_RATES = tuple(1 + rate / 100 for rate in (2.1, 2.6, 3.8, 5.5, 7.7, 8.1, 13.5, 25.5, *range(3, 28)))
 _NEIGHBOURS = 4
 _FAR = 3.4  # Beyond this factor, one amount is seldom a reduction of the other.
-_COUNT = re.compile(r"(?<![\d.,])(?<![A-Z]{2})\d{1,4}(?![\d.,]\d| ?%|\d)")
+_COUNT = re.compile(r"(?<![\d.,])(?<![A-Z]{2})\d{1,4}(?![\d.,]\d| ?%|\d| ?[cm]m\b)")
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)? ?%|%(\d\d?)")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -77,7 +78,7 @@ def own_features(wording: Wording) -> Features:
         "shipping_before": _strongest((before.own, ""))["shipping"],
         "free_after": bool(after.own and words("free").search(after.own)),
         "bare_number": wording.whole and not wording.signed,
-        "after_plus": before.own.endswith("+"),
+        "after_plus": bool(re.search(r"(?<!\d)\+$", before.own)),
         "after_minus": before.own in ("-", "−") or before.own.endswith((": -", ": −")),
         "in_brackets": before.own.count("(") > before.own.count(")"),
         "before_slash": bool(re.match(r"\*? ?/ ?[\d ]*[^\W\d]", after.own or after.loose)),
@@ -129,7 +130,8 @@ def relations(amounts: Sequence[ShownAmount], plain: Sequence[float]) -> Iterato
 RELATIONS = (
     "plain", "plainer", "has_others", "rival", "rival_before", "rival_after", "rival_lower", "rival_higher",
     "rival_far_lower", "rival_far_higher", "rival_checked", "rival_current", "rival_same_class", "other_currency",
-    "struck_higher", "former_higher", "repeated_plain", "repeated_struck", "bare_lower_before", "bare_lower_after",
+    "struck_higher", "former_higher", "repeated_plain", "repeated_struck", "repeated_counted",
+    "bare_lower_before", "bare_lower_after",
     "bare_higher_before", "bare_higher_after", "starts_range", "ends_range", "below_taxed", "below_said_gross",
     "above_untaxed", "above_said_net", "is_saving", "is_reduced", "after_reduction", "part_of_whole", "counted_part",
     "counted_whole", "tier_above", "tier_below", "is_fifth_off",
@@ -143,9 +145,10 @@ def _relations(shown: ShownAmount, value: float, near: list[_Neighbour]) -> Iter
         if other.value == value:
             yield "repeated_plain", other.plain
             yield "repeated_struck", other.shown.struck
+            yield "repeated_counted", other.own["count_more"]
     for other in others:
         yield from _as_rivals(shown, value, other)
-        if other.shown.amount.sign and shown.amount.sign and other.shown.amount.sign != shown.amount.sign:
+        if not may_be_alike(shown.amount.sign, other.shown.amount.sign):
             yield "other_currency", other.offset < 0
         else:
             yield from _side_by_side(shown, value, other)

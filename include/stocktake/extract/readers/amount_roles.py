@@ -27,10 +27,6 @@ def roles_of(amounts: Sequence[ShownAmount]) -> list[Roles]:
     return [_roles(wording, tuple(row.values())) for wording, row in zip(wordings, related, strict=True)]
 
 
-def likeliest(roles: Roles) -> str:
-    return max(roles, key=roles.__getitem__)
-
-
 def predict(models: Mapping[str, Model], row: Features) -> Roles:
     """Asks in turn: is it the price; if not, is it a former price; if not, which of the others?"""
     price, former = models["price"].probability(row), models["former"].probability(row)

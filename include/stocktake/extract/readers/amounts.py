@@ -14,8 +14,9 @@ from typing import NamedTuple
 from stocktake.extract.readers.text_runs import Frame, TextRun, text_runs
 from stocktake.html.classes import HINT, hints_in
 from stocktake.html.tree import Node, Tree
+from stocktake.text.currencies import may_be_alike
 from stocktake.text.lexicon import words
-from stocktake.text.prices import Amount, find_amounts, plain_digits
+from stocktake.text.prices import Amount, find_amounts, holds_price, plain_digits
 
 CLASS_PATTERNS = {
     role: re.compile(pattern)
@@ -49,9 +50,9 @@ class ShownAmount:
     before: Label = Label()  # noqa: RUF009
     after: Label = Label()  # noqa: RUF009
     gap: str | None = None  # The text since the previous amount, if that is near.
-    title: str = ""  # Its column's heading, or the label in an attribute.
+    title: str = ""  # Its column's and row's headings, or the label in an attribute.
     classes: frozenset[str] = frozenset()  # Keys of CLASS_PATTERNS.
-    tags: tuple[str, ...] = ()  # Of its element and those above.
+    tags: tuple[str, ...] = ()  # Of its element and those above, and its table's heading. Equal along a series.
     choice: str = ""  # checked, unchecked or checkbox, if it labels such an input.
     struck: bool = False
     hidden: bool = False
@@ -106,6 +107,10 @@ def is_range_mark(text: str) -> bool:
 
 def _tokens(tree: Tree, runs: list[TextRun], decimal_mark: str | None, selected: Sequence[Node]) -> list[_Token]:
     numbers = [find_amounts(" ".join(r.text.split()), decimal_mark) if _DIGIT.search(r.text) else () for r in runs]
+    signs = {number.sign for found in numbers for number in found if number.sign and not _may_be_code(number)}
+    for place, found in enumerate(numbers if signs else ()):
+        if any(map(_may_be_code, found)):  # Among dollars, R12 is no price in rand.
+            numbers[place] = tuple(one for one in found if any(may_be_alike(one.sign, sign) for sign in signs))
     signed = [run.start for run, found in zip(runs, numbers, strict=True) if any(number.sign for number in found)]
     tokens = []
     for run, found in zip(runs, numbers, strict=True):
@@ -119,6 +124,12 @@ def _tokens(tree: Tree, runs: list[TextRun], decimal_mark: str | None, selected:
         if rest := text[done:].strip():
             tokens.append(_Token(run, run.start + done, rest))
     return tokens
+
+
+def _may_be_code(number: Amount) -> bool:
+    sign = number.sign or ""
+    is_one_word = number.end - number.start == len(sign + number.digits)
+    return is_one_word and sign.isascii() and sign.isupper() and sign.isalpha() and number.digits.isdecimal()
 
 
 def _is_unsigned_amount(
@@ -226,7 +237,9 @@ def _read_markup(tree: Tree, token: _Token, shown: ShownAmount) -> None:
             if len(frame.inputs) == 1 and not shown.choice:
                 shown.choice = _choice(tree, frame.inputs[0])
         if frame.tag == "td" and not shown.title:
-            shown.title = _column_title(tree, node)
+            titles = _cell_titles(tree, frame, token.scope)
+            shown.title = " ".join(titles)[:_LONGEST_LABEL]
+            shown.tags += tuple(title for title in titles if not _DIGIT.search(title))
 
 
 def _choice(tree: Tree, control: Node) -> str:
@@ -235,10 +248,15 @@ def _choice(tree: Tree, control: Node) -> str:
     return "unchecked" if tree.attribute(control, "checked") is None else "checked"
 
 
-def _column_title(tree: Tree, cell: Node) -> str:
-    column = len(tree.select(cell, "preceding-sibling::*")) + 1
-    titles = tree.select(cell, f"(ancestor::table[1]//tr)[1][not(td)]/th[{column}]")
-    return tree.text(titles[0])[:_LONGEST_LABEL] if titles else ""
+def _cell_titles(tree: Tree, cell: Frame, scope: Frame | None) -> list[str]:
+    """The top of its column, and the start of its row unless that is the amount's own label already."""
+    column = len(tree.select(cell.node, "preceding-sibling::*")) + 1
+    top = tree.select(cell.node, "(ancestor::table[1]//tr)[1]")
+    is_head = top and cell.parent and top[0] != cell.parent.node and not holds_price(tree.text(top[0]))
+    titles = tree.select(top[0], f"self::*[count(*) > 2 or not(td)]/*[{column}]") if is_head else []
+    if not scope or scope.depth >= cell.depth:
+        titles += tree.select(cell.node, "preceding-sibling::*[last()]")
+    return [text for title in titles if (text := tree.text(title)) and not holds_price(text)]
 
 
 @lru_cache(maxsize=4096)

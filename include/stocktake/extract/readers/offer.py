@@ -6,17 +6,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from math import isclose
 from typing import NamedTuple
 
 from stocktake.extract.readers.amount_features import counts_in, own_features, wording_of
-from stocktake.extract.readers.amount_roles import Roles, likeliest, roles_of
+from stocktake.extract.readers.amount_roles import Roles, roles_of
 from stocktake.extract.readers.amounts import ShownAmount, amounts_in
 from stocktake.html.document import Document
 from stocktake.html.schema import PRODUCT_TYPES, things_of
 from stocktake.html.schema_offers import all_offers, other_offers
 from stocktake.html.tree import Node, Tree
 from stocktake.record import Offer
+from stocktake.text.currencies import may_be_alike
 from stocktake.text.lexicon import words
+from stocktake.text.phrases import likeliest
+from stocktake.text.prices import holds_price
 from stocktake.text.quantities_units import find_unit
 
 OFFER_FIELDS = ("regular_price", "net_price", "unit_price", "offers")
@@ -31,8 +35,13 @@ _CHARGES = ("add_on", "shipping", "deposit", "saving", "instalment")
 _USUAL_PLACE = 4  # The factor by which being the element that the rule names raises an amount's odds.
 _POSSIBLE = 0.1
 _LEVELS = 5
+_SIBLINGS = (  # Short ones that are no teasers.
+    "(preceding-sibling::*[position() < 3] | following-sibling::*[position() < 3])"
+    "[string-length(normalize-space()) <= {}][not(descendant-or-self::a//img)]"
+)
 _UNITS = {"g": ("kg", 1000), "ml": ("l", 1000), "mm": ("m", 1000), "m²": ("m2", 1)}
 _QUANTITY = re.compile(r"(?:(?<![\d.,])(\d+(?:[.,]\d+)?) ?)?((?:fl\.? ?)?[^\W\d]+[²2]?)")
+_TAX_NOTES = ("own", "near", "previous", "next", "class")
 _CENT = Decimal("0.01")
 
 
@@ -58,10 +67,10 @@ class Reading:
         """The amount that gives `regular_price`, `net_price` or `unit_price`: of several, the nearest to the price."""
         if field == "regular_price":
             fitting = [shown for shown in self._with_role("former") if shown.amount.value > self.price]
-            gross = [shown for shown in fitting if not any(_is_net_of(shown, other) for other in fitting)]
-            fitting = [shown for shown in gross if shown.struck] or gross
+            fitting = [shown for shown in fitting if not any(self._restates(shown, other) for other in fitting)]
+            fitting = [shown for shown in fitting if shown.struck] or fitting
         elif field == "net_price":
-            fitting = [shown for shown in self._with_role("net") if _is_net_of(shown, self.chosen, said=True)]
+            fitting = [shown for shown in self._with_role("net") if _is_net_of(shown, self.chosen)]
         else:
             sold_by_measure = [self.chosen] * (own_features(wording_of(self.chosen))["own_unit_price"] > 0.5)
             fitting = [shown for shown in [*self._with_role("unit_price"), *sold_by_measure] if _unit_price(shown)]
@@ -78,14 +87,19 @@ class Reading:
     def offers(self) -> list[tuple[ShownAmount, Offer]]:
         found: dict[tuple[str, Decimal], tuple[ShownAmount, Offer]] = {}
         for shown, role in self._others():
-            if role in _OFFER_KINDS:
+            if role in _OFFER_KINDS and (shown.amount.sign or not self.chosen.amount.sign):
                 found.setdefault((role, shown.amount.value), (shown, _offer(_OFFER_KINDS[role], shown, self.price)))
         return list(found.values())
 
+    def _restates(self, shown: ShownAmount, former: ShownAmount) -> bool:
+        """Whether it is that former price once more, without tax or by measure."""
+        sides = (side.amount.value for role in ("net", "unit_price") for side in self._with_role(role))
+        is_scaled = any(isclose(shown.amount.value / former.amount.value, s / self.price, rel_tol=0.01) for s in sides)
+        return shown is not former and (is_scaled or _is_net_of(shown, former))
+
     def _with_role(self, wanted: str) -> list[ShownAmount]:
-        sign = self.chosen.amount.sign
         fitting = (shown for shown, role in self._others() if role == wanted)
-        return [shown for shown in fitting if not sign or shown.amount.sign in (None, sign)]
+        return [shown for shown in fitting if may_be_alike(shown.amount.sign, self.chosen.amount.sign)]
 
     def _others(self) -> Iterator[tuple[ShownAmount, str]]:
         """The visible amounts beside the price, each with its role if one is likelier than all others together."""
@@ -107,13 +121,24 @@ def box_around(tree: Tree, node: Node, reach: int) -> Node:
     return node
 
 
+def _with_priced_siblings(tree: Tree, box: Node, reach: int) -> tuple[Node, list[Node | str]]:
+    """An element and its contents to read. Where the price shares its parent with much text, the offer has no box."""
+    beside = tree.select(box, _SIBLINGS.format(reach // 2)) if reach > 1 else []
+    priced = [node for node in beside if holds_price(tree.text(node))]
+    if not priced or tree.select(box, ".//h1"):
+        return box, tree.contents(box)
+    parts = tree.contents(parent := tree.parent(box))
+    places = [parts.index(node) for node in (box, *priced)]
+    return parent, parts[min(places) : max(places) + 1]
+
+
 def read_offer(tree: Tree, selected: Sequence[Node], reach: int, decimal_mark: str | None = None) -> Reading | None:
     """Reads the box around the first selected element, or the next box if that one holds no price."""
     boxes: list[Node] = []
     for node in selected[:_LEVELS]:
         if (box := box_around(tree, node, reach)) not in boxes:
             boxes.append(box)
-            amounts = amounts_in(tree, box, tree.contents(box), decimal_mark, selected)
+            amounts = amounts_in(tree, *_with_priced_siblings(tree, box, reach), decimal_mark, selected)
             if any(shown.selected for shown in amounts) and (reading := choose(amounts)):
                 return reading
     return None
@@ -149,10 +174,13 @@ def _with_place(chance: float, is_selected: bool) -> float:
     return _USUAL_PLACE * chance / (1 + (_USUAL_PLACE - 1) * chance) if is_selected else chance
 
 
-def _is_net_of(net: ShownAmount, gross: ShownAmount, said: bool = False) -> bool:
+def _is_net_of(net: ShownAmount, gross: ShownAmount) -> bool:
+    """Nearly any small reduction matches some tax rate, so words or class names must speak of tax too."""
     if not net.amount.value < gross.amount.value < net.amount.value * Decimal("1.3"):
         return False
-    return said or max(own_features(wording_of(net))["own_net"], own_features(wording_of(gross))["own_gross"]) > 0.5
+    low, high = own_features(wording_of(net)), own_features(wording_of(gross))
+    gaps = ((low[f"{at}_net"] - high[f"{at}_net"], high[f"{at}_gross"] - low[f"{at}_gross"]) for at in _TAX_NOTES)
+    return max(map(max, gaps)) > 0.5
 
 
 def _unit_price(shown: ShownAmount) -> UnitPrice | None:

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 
 from stocktake.errors import PageError
 from stocktake.html.tree import BLOCK_TAGS, UNSHOWN_TAGS, LxmlTree, Node, Tree, collapse, parse_lxml
-from stocktake.text.labels import is_placeholder, label, words
+from stocktake.text.lexicon import label, words
 
 _MAX_CODE, _MAX_SPACED_CODE = 120, 64
 _CUT_NAME = 20  # Letters. A shorter beginning of the name is more likely its category.
+_BLANK = re.compile(r"[-–—?.0]*|.*\{\{.*")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _TAG = re.compile(r"</?(?:p|br|div|span|b|i|em|strong|ul|ol|li|a|h\d|table|sup|font|img|meta)\b[^<>]*>", re.IGNORECASE)
 _NOT_PROSE = UNSHOWN_TAGS | {"button", "select", "textarea"}
@@ -21,9 +22,6 @@ _CRUMB_SPLIT = re.compile(r"\s*[>›»→＞❯]+\s*|\s+[/|\\]\s+|\s*::\s*")
 _SITE_ROOT = re.compile(
     r"(?:(?:https?:)?//[^/]+/?|/|(?:\.\./)+|(?=index\.))(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?/?)?(?:(?:index|default)\.\w+)?"
 )
-_CRUMB_PREFACE = re.compile(
-    r"(?i)(?:you are (?:here|in)|sie sind hier|vous êtes ici|você está em|estás en|back|zurück|retour)\b.{0,12}"
-)
 
 
 def plain(text: str) -> str:
@@ -31,6 +29,11 @@ def plain(text: str) -> str:
     if "&" in text:
         text = html.unescape(html.unescape(text))
     return collapse(_TAG.sub(" ", text) if "<" in text else text)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether the text stands where a value is missing, as N/A does."""
+    return bool(_BLANK.fullmatch(text) or words("no_value").fullmatch(text))
 
 
 def with_spaces(tree: Tree, node: Node) -> str | None:
@@ -106,9 +109,7 @@ def crumbs(tree: Tree, parts: Iterable[Node | str], url: str | None = None) -> l
             pending.extend(reversed(tree.contents(part)))
     steps = [step for raw in steps if not raw.endswith(":") and (step := raw.strip(_CRUMB_MARKS + ",…"))]
     steps = [_once(step) for step in steps]
-    while steps and (
-        words("home").fullmatch(steps[0]) or _CRUMB_PREFACE.fullmatch(steps[0]) or _is_shop(steps[0], url)
-    ):
+    while steps and (words("home", "trail_preface").fullmatch(steps[0]) or _is_shop(steps[0], url)):
         del steps[0]
     return [step for place, step in enumerate(steps) if place == 0 or step != steps[place - 1]]
 

@@ -1,0 +1,1 @@
+"""Trains the phrase model from the lexicon. docs/phrase-model.md says how."""
