@@ -46,8 +46,8 @@ def wrong_amount(evidence: Evidence, found: judge.Findings) -> Finding | None:
     """The nearest other amount of the product's own: a former or net price, a saving, a charge."""
     own = [tag for tag in evidence.elements.prices if not evidence.marks.is_elsewhere(tag.part)]
     right = next((tag for tag in own if tag.amount.value == found["price"].value), None)
-    near = [tag for tag in own if right and abs(tag.start - right.start) < _BESIDE]
-    return _price(sorted(near, key=lambda tag: abs(tag.start - right.start)), found)
+    near = [tag for tag in own if right and abs(tag.shown.start - right.shown.start) < _BESIDE]
+    return _price(sorted(near, key=lambda tag: abs(tag.shown.start - right.shown.start)), found)
 
 
 def wrong_block(evidence: Evidence, found: judge.Findings) -> Finding | None:

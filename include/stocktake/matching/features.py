@@ -188,7 +188,7 @@ def _part_numbers(a: Profile, b: Profile) -> Features:
         "other_mpn": has_both and a.mpn != b.mpn,
         "sibling_mpn": is_sibling_code(a.mpn, b.mpn),
         "mpn_in_title": max(len(x.mpn) if x.mpn and x.mpn in y.squeezed else 0 for x, y in ((a, b), (b, a))),
-        "mpn_likeness": ratio(a.mpn, b.mpn) / 100 if has_both else nan,
+        "mpn_likeness": ratio(a.mpn, b.mpn) / 100 if a.mpn and b.mpn else nan,
         "same_sku": max((len(sku) for sku in shared_sku if sku), default=0),
     }
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from stocktake.annotate.fields.evidence import evidence_of
 from stocktake.annotate.fields.judge import judge_fields
-from stocktake.extract.readers.amount_roles import likeliest
 from stocktake.extract.variants.read import find_variants
 from stocktake.html.document import Document
 from stocktake.quality.evidence import BUTTON, PAGE
@@ -18,6 +17,7 @@ from stocktake.quality.verifier import JUMP, Verifier
 from stocktake.quality.witnesses import BUTTONS, OFF_PAGE, among, route_of, same_value
 from stocktake.record import Record
 from stocktake.text.availability import UNAVAILABLE
+from stocktake.text.phrases import likeliest
 
 _SURE = 0.5
 _SURELY_FORMER = 0.8
@@ -219,5 +219,5 @@ def _own_amounts(document: Document) -> dict[Decimal, bool]:
     amounts: dict[Decimal, bool] = {}
     for tag in evidence.elements.prices:
         if not (tag.part.hidden or evidence.marks.is_elsewhere(tag.part)):
-            amounts[tag.amount.value] = amounts.get(tag.amount.value, True) and bool(tag.struck)
+            amounts[tag.amount.value] = amounts.get(tag.amount.value, True) and tag.shown.struck
     return amounts

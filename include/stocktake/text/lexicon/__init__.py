@@ -37,6 +37,10 @@ def entries(*concepts: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(entry for name in concepts for found in by_language(name).values() for entry in found))
 
 
+def concepts() -> list[str]:
+    return sorted(_sources())
+
+
 @cache
 def words(*concepts: str) -> re.Pattern[str]:
     """Matches any entry of the concepts, and the longest of the phrases that start at one place."""
