@@ -99,7 +99,11 @@ def test_nothing_fires_on_a_doubted_value_or_from_a_backfill(store, fire):
         Run("shop", night(3), "passed", finished_at=datetime.now(UTC), details={"published": True, "backfill": False}),
     )
     history = {"name": "History", "sql": "SELECT site, day, product_id FROM changes"}
-    assert fire(CUTS, cheap, history) == ["site shop, product_id a", "site shop, day 2026-03-03, product_id b"]
+    assert fire(CUTS, cheap, history) == [
+        "shop: Product a fell from 10.00 EUR to 1.00 EUR",  # It waited since the night of the doubt.
+        "site shop, product_id a",
+        "site shop, day 2026-03-03, product_id b",
+    ]
 
 
 def test_a_change_in_doubt_is_told_once_it_is_settled_if_it_still_stands(store, fire):

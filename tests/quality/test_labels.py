@@ -18,8 +18,9 @@ def label(name, doubted, offer, heading="Kettle 0", stock="'In stock' as InStock
 
 def test_a_witness_picks_the_price_among_those_shown():
     offer = f'<div><span class="price">€8.00</span> <span class="price">€10.00</span></div>{BUY}'
-    for stated in (8, 10):
-        assert label("price", row(0, {"card": {"price": [float(stated)]}}, state="new"), offer) == Decimal(stated)
+    assert label("price", row(0, {"card": {"price": [8.0]}}, state="new"), offer) == Decimal(8)
+    # A cached card would state the former price too, so one witness alone does not settle that.
+    assert label("price", row(0, {"card": {"price": [10.0]}}, state="new"), offer) == Open.CONTESTED
 
 
 def test_a_price_that_only_the_card_still_has_is_not_taken_as_gone():

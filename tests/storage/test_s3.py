@@ -120,6 +120,6 @@ def test_nights_on_different_machines_share_an_archive_that_reads_in_few_request
     Archive(store, "shop").prune(day(2))
     reads, read_range = [], store.read_range
     monkeypatch.setattr(store, "read_range", lambda *span: reads.append(span) or read_range(*span))
-    assert (summary["fetched"], summary["unchanged"]) == (1, 59)
+    assert (summary["fetched"], summary["unchanged"]) == (2, 58)  # One changed, and one rechecked in full.
     assert bodies(store, 2) == shop.products
     assert len(reads) <= 4

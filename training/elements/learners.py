@@ -44,7 +44,7 @@ _SETTINGS = {
 _FOR = {
     "price": """role hint_price hint_now hint_main hint_product hint_buy hint_bold signed beside_former in_scripts
         stated look_font repeats look_font_of_largest look_weight word_plain""",
-    "stock": "hint_stock is_labelled is_named markup_agrees lines_agree has_terms",
+    "stock": "refuses plainness hint_stock is_labelled is_named markup_agrees lines_agree has_terms",
     "image": """size size_of_largest other_sizes has_alt alt_likeness file_words file_code file_photo
         file_main file_product zooms
         hint_main hint_image hint_product hint_active is_img look_width look_height""",
@@ -57,8 +57,8 @@ _AGAINST = {
     "price": """hidden struck hint_old hint_extra hint_link hint_nav role_behind role_former word_charge word_instalment
         in_basket bare_number stated_other stated_other_shown nearness_rank prices_between alike
         word_buy_shared heading_shared_share""",
-    "stock": """markup_opposes line_opposes against_live_control asks is_one_choice distance hint_option hint_popup
-        hint_nav hint_link word_none""",
+    "stock": """refused markup_opposes line_opposes against_live_control asks is_one_choice distance hint_option
+        hint_popup hint_nav hint_link word_none""",
     "image": "own_zoom_class heading_distance hidden hint_thumb hint_nav hint_option file_logo file_thumb"
     " links_away alike_before is_tiny links_home"
     " named_before heading_shared_share",

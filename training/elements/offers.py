@@ -155,7 +155,8 @@ class PriceBox:
             line.named, self._main.named = "net!", "gross!"
         if self._chance(0.08):
             self._add("other", rate / (100 + rate), self._speaker.say("tax") + ": {}", 0)
-        former = next((other for other in self._lines if other.role == "former" and other.tag != "span"), None)
+        marked = (other for other in self._lines if other.tag != "span" or other.named == "former!")
+        former = next((other for other in marked if other.role == "former"), None)
         if former and self._chance(0.8):
             value = self._value(float(former.value / self._main.value) * 100 / (100 + rate), "other")
             former.phrase = self._main.phrase

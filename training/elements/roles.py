@@ -23,7 +23,7 @@ from training.elements.offers import PriceBox
 from training.elements.speaker import KNOWN_SHARES, Speaker
 from training.export import linear_model
 
-BOXES = 9000
+BOXES = 20_000
 _TREES = {"price": 220, "former": 100}
 _SMALLEST_WEIGHT = 0.05
 _BY_ROLE = {f"{where}_{role}" for where in ("own", "near", "previous", "next") for role in phrases.ROLES}

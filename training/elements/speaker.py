@@ -8,7 +8,9 @@ from random import Random
 from stocktake.text.lexicon import by_language, is_expression
 from training.elements.locales import Locale
 
-KNOWN_SHARES = (0.0, 0.8, 0.9, 0.95, 0.95, 1.0, 1.0, 1.0, 1.0, 1.0)  # Of a shop's phrases.
+KNOWN_SHARES = (0.0, 0.8, 0.9, 0.95, 0.95, 0.99, 0.99, 1.0, 1.0, 1.0)  # Of a shop's phrases.
+_REWORDED = 0.5
+_WORD = re.compile(r"[^\W\d]+")
 _COUNT = re.compile(r"#(?! ?%)|(?<![\d.,])\d+(?![\d.,]| ?%)")
 
 
@@ -37,8 +39,15 @@ class Speaker:
         phrase = re.sub(r"(?:#|\d+)(?= ?%)", str(percent or self.random.choice((5, 10, 15, 20))), phrase)
         phrase = phrase.replace("#", str(self.random.randint(2, 12)))
         if not surely and not self.chance(self._known):
-            phrase = re.sub(r"[^\W\d]+", lambda _: self.nonsense(1, 1).lower(), phrase)
+            phrase = _WORD.sub(lambda _: self.nonsense(1, 1).lower(), phrase)
+        elif concept.startswith("role_") and self._known < 1 and self.chance(_REWORDED):
+            phrase = _WORD.sub(self._reworded, phrase)
         return phrase[:1].upper() + phrase[1:]
+
+    def _reworded(self, word: re.Match[str]) -> str:
+        """The phrase model is sure of the lexicon's phrases, and only half sure of real ones."""
+        other = self.nonsense(1, 1).lower()
+        return self.pick(word[0], word[0], word[0][:-2] + other[-2:], f"{word[0]} {other}", other)
 
     def remark(self, concept: str) -> str:
         """A role's words with no amount, as in 'plus shipping'."""

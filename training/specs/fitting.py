@@ -19,14 +19,14 @@ FOR = ("size", "table", "cue_strong", "class_strong", "declared", "attributes", 
        "neighbour", "same_home", "names_in_place", "larger")  # fmt: skip
 EITHER = ("only_page", "beside", "beside_usual")  # All other features speak against a block.
 PENALTY, BESIDE_PENALTY = 0.1, 0.02
-WEIGHTS = {"shop": 1, "open set": 0.6, "invented": 0.25}
+WEIGHTS = {"shop": 1, "invented": 0.25}  # The open sets only score: their few pages a shop hide what repeats.
 UNKNOWN_LANGUAGE_WEIGHT, OPTIONAL_WEIGHT = 0.3, 0.5
 
 Row = tuple[Features, bool, float]
 
 
 def fit(samples: Sequence[Sample]) -> dict[str, Model]:
-    shown = list(_disguised(samples))
+    shown = list(_disguised([sample for sample in samples if sample.origin in WEIGHTS]))
     alone = _fit([row for sample, weight in shown for row in _alone(sample, weight)], PENALTY)
     beside = _fit([row for sample, weight in shown for row in _in_context(sample, weight, alone)], BESIDE_PENALTY)
     return {"alone": alone, "beside": beside}

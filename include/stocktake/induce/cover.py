@@ -27,6 +27,7 @@ SURE = 0.5  # The weight from which one label may get a rule of its own.
 _LEAST_GAIN = 0.2  # The share of what is left that a rule must read.
 _SAMENESS = 7.5  # The cost of reading the same words on every page.
 _STRAYING = 3.0  # And of also selecting another product's element.
+_UNSHOWN_NAME = 20.0  # And of taking the name from markup, which may lose its quotes or cut a long one short.
 _MOST_RULES, _SEED_PAGES, _TRIAL_PAGES, _MOST_CANDIDATES, _MOST_RIVALS, _MOST_MATCHES = 4, 4, 6, 120, 20, 40
 _READ_WHOLE = ("description", "breadcrumbs")  # Their readers join all that a rule selects.
 
@@ -290,6 +291,8 @@ class Cover:
     def for_place(self, place: Place, extra_cost: float = 0) -> Iterator[Candidate]:
         options = {**place.options, **({} if place.options.get("machine") else self._options)}
         is_markup = place.selector is not None or place.suffix.startswith("/@")
+        if is_markup and self._name == "name":
+            extra_cost += _UNSHOWN_NAME
         for cost, selector, path in _selectors(place):
             yield self.once(
                 Candidate(Rule(self._name, (selector,), options=options), cost + extra_cost, is_markup, path)

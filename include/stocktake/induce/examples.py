@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stocktake.annotate.fields.evidence import Evidence, evidence_of
@@ -12,11 +12,26 @@ from stocktake.errors import InputError
 from stocktake.extract.fields import FieldReader
 from stocktake.html.document import Document
 from stocktake.html.outline import Part
-from stocktake.induce.cover import Label
+from stocktake.induce.cover import Candidate, Cover, Label
 from stocktake.record import LIST_FIELDS, SCALAR_FIELDS
 from stocktake.rules.selectors.text import between
 
 _PLACES = 5
+
+
+class CustomCover(Cover):
+    """A custom field may be absent from most pages, where a rule by position would read its neighbour."""
+
+    def candidates(self, labels: Sequence[Label]) -> list[Candidate]:
+        found = super().candidates(labels)
+        return [candidate for candidate in found if self._keeps_to_its_kind(candidate)] or found
+
+    def _keeps_to_its_kind(self, candidate: Candidate) -> bool:
+        """Whether what it selects on each page has a class in common with an example, or like that has none."""
+        firsts = [(label, each) for label in self.labels for each in candidate.elements(label.document)[:1]]
+        classes = [(label, set(element.classes) or {""}) for label, element in firsts]
+        shown = set().union(*(own for label, own in classes if label.places))
+        return all(own & shown for _, own in classes)
 
 
 def example_label(field: str, document: Document, text: str) -> Label:

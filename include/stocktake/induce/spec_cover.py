@@ -29,6 +29,7 @@ _LEAST_SHARE = 0.002  # Of all pairs, for a further rule to be worth its time on
 _LOOSE = 3.0  # The cost from which an XPath names nothing of the block itself.
 _ENOUGH_TO_TELL_RARE = 20  # Pages.
 _LEAST_REPRODUCED = 0.7
+_STRICTLY_WRONG = 100
 _MOST_FALLBACKS, _SEED_BLOCKS, _MOST_NAMED_BLOCKS = 2, 3, 120
 
 
@@ -80,18 +81,32 @@ class SpecCover(Cover):
         labels = [self._label(page.document, found, frozenset()) for page, found in blocks.items()]
         self._wanted = {label.document: label.value for label in labels}
         self._layouts: list[str] = []
+        self._is_strict = False  # No rule by names, and none that reads all at once at the price of wrong pairs.
         super().__init__("specs", labels)
 
     def rules(self) -> list[Rule]:
         """The best rule, its fallbacks, and then a rule for each part that it leaves unread."""
         rules: list[Rule] = []
         served: set[Document] = set()
-        for candidate in self.choose():
+        for candidate in self._chosen():
             reads = {page for page in self._pages if candidate.value(page)}
             rule = replace(self._plainest(candidate), mode="add" if reads & served else "fallback")
             rules += [rule] if rules else [rule, *map(self._finished, self._fallbacks(candidate))]
             served |= reads
         return rules
+
+    def _chosen(self) -> list[Candidate]:
+        """A rule by names fits only the sample's products, so several by structure are better if they read as much."""
+        chosen = self.choose()
+        if not any("content" in _means(candidate) for candidate in chosen):
+            return chosen
+        self._is_strict = True
+        by_structure, self._is_strict = self.choose(), False
+
+        def loss(rules: Sequence[Candidate]) -> float:
+            return sum(self.loss(self.result(rules, label), label) for label in self.labels)
+
+        return by_structure if loss(by_structure) <= loss(chosen) + _LEAST_SHARE * loss([]) else chosen
 
     def _keys_of(self, block: Block) -> frozenset[Key]:
         reader = self._readers.get(self._group_of[block])
@@ -120,7 +135,8 @@ class SpecCover(Cover):
         return frozenset().union(*(candidate.value(label.document) or () for candidate in chosen))
 
     def loss(self, value: Any, label: Label) -> float:
-        return len((label.value or frozenset()).difference(value or ())) + WRONG * self._wrong(value, label.document)
+        missed = len((label.value or frozenset()).difference(value or ()))
+        return missed + (_STRICTLY_WRONG if self._is_strict else WRONG) * self._wrong(value, label.document)
 
     def _wrong(self, keys: frozenset[Key] | None, document: Document) -> int:
         """On a page with no chosen block, a pair of a usual name is more likely one that the annotator missed."""
@@ -161,7 +177,8 @@ class SpecCover(Cover):
             block for block in blocks if not self._readers.get(self._group_of[block]) and block.reading.layout != "json"
         ]
         reader = (pair_rule(self._layouts, nested=False),)
-        found += [self._candidate(path, reader) for path in paths_by_names(some(regular, _MOST_NAMED_BLOCKS))]
+        if not self._is_strict:
+            found += [self._candidate(path, reader) for path in paths_by_names(some(regular, _MOST_NAMED_BLOCKS))]
         found += [
             narrow for cheap in found[:_SEED_BLOCKS] for narrow in self.narrowed(cheap, some(labels, _SEED_BLOCKS))
         ]

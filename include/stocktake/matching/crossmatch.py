@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from stocktake.matching.decoys import calibrated
 from stocktake.matching.links import End, Link, find_links
 from stocktake.matching.offers import Offer, OfferList
-from stocktake.matching.scoring import FLOOR, MATCH_BAR, REVIEW_BAR, Models, Rival, link_probabilities, shipped_models
+from stocktake.matching.scoring import FLOOR, MATCH_BAR, REVIEW_BAR, Models, Rival, shipped_models
 
 __all__ = ["Match", "Offer", "assign", "match_offers"]
 
@@ -34,9 +35,7 @@ def assign(links: Sequence[Link], sizes: Mapping[str, int], models: Models | Non
     weighed = distinct(links)
     scores = [
         1.0 if link.method in {"gtin", "user"} else round(score, 3)
-        for link, score in zip(
-            weighed, link_probabilities(rivals(weighed, sizes), models or shipped_models()), strict=True
-        )
+        for link, score in zip(weighed, _probabilities(weighed, sizes, models or shipped_models()), strict=True)
     ]
     taken: dict[tuple[str, str, str], set[object]] = {}
     matched = set()
@@ -53,6 +52,16 @@ def assign(links: Sequence[Link], sizes: Mapping[str, int], models: Models | Non
     for link in links:
         if link.pack_score and link[:2] not in matched:
             yield Match(link, round(link.pack_score, 3), "other pack")
+
+
+def _probabilities(links: Sequence[Link], sizes: Mapping[str, int], models: Models) -> list[float]:
+    between: dict[tuple[str, str], list[int]] = {}
+    for place, link in enumerate(links):
+        between.setdefault((link.one.site, link.other.site), []).append(place)
+    contest, scores = rivals(links, sizes), dict[int, float]()
+    for places in between.values():
+        scores.update(zip(places, calibrated([contest[place] for place in places], models), strict=True))
+    return [scores[place] for place in range(len(links))]
 
 
 def distinct(links: Iterable[Link]) -> list[Link]:

@@ -19,8 +19,7 @@ def test_redundant_listings_are_only_sampled():
     found = shop.discover(max_pages=10)
     assert shop.found(found) == shop.expected()
     assert len(shop.requests) == found.fetches < 90
-    assert found.complete
-    assert found.estimated_share > 0.95
+    assert found.complete is None  # The few that were read cannot confirm the listing of everything.
     assert "showed no further product" in found.reason
 
 

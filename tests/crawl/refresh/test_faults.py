@@ -140,7 +140,7 @@ def test_a_damaged_index_is_an_error_and_the_next_night_builds_on_the_day_before
     shop.night(store, 2)
     key = Archive(store, "shop").day(day(2)).manifest["products"]["key"]
     store.write(key, store.read(key)[:-20])
-    with pytest.raises(StorageError, match=r"index .* is damaged"):
+    with pytest.raises(StorageError, match=r"index/.* is damaged .*stocktake doctor"):
         list(Archive(store, "shop").day(day(2)))
     summary = shop.night(store, 3)
     assert summary["unchanged"] == 11 and "2026-03-02" in summary["notes"][0]

@@ -54,7 +54,7 @@ def _without_additions(heading: Heading, headings: list[Heading], stated: set[st
     for other in (other for other in headings if other is not heading and heading.part.holds(other.part)):
         is_stated = folded(other.text) in stated and folded(heading.text) not in stated
         if (other.own_text and other.likeness > max(0.98, heading.likeness)) or (
-            is_stated and len(other.text) > _MOST_OF_HEADING * len(heading.text)
+            is_stated and _MOST_OF_HEADING < len(other.text) / len(heading.text) < 1
         ):
             return other
     return heading

@@ -14,6 +14,7 @@ from stocktake.extract.fields import currency_on_page
 from stocktake.html.document import Document
 from stocktake.text import currencies
 from stocktake.text.lexicon import words
+from stocktake.text.prices import find_sign
 
 _CALLING_CODES = {
     "INR": 91, "PKR": 92, "LKR": 94, "NPR": 977, "MUR": 230, "SEK": 46, "NOK": 47, "DKK": 45, "ISK": 354, "SAR": 966,
@@ -21,6 +22,7 @@ _CALLING_CODES = {
     "IQD": 964, "DZD": 213, "TND": 216, "LYD": 218, "JPY": 81, "CNY": 86, "KRW": 82, "RUB": 7, "BYN": 375, "RON": 40,
     "MDL": 373, "TWD": 886, "HKD": 852,
 }  # fmt: skip
+_NOTE = 120  # Characters.
 _CODE = r"\(?([A-Z]{3})\b"
 _NOTED_CODE = rf"[^.!?]{{0,40}}?[ (:]{_CODE}(?! [A-Z]{{3}} )"
 _IN_SCRIPT = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active":\s*)?\\?["']([A-Z]{3})\b""")
@@ -28,8 +30,7 @@ _IN_SCRIPT = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active"
 
 def find_currency(evidence: Evidence, tag: PriceTag | None) -> Finding | None:
     signed = tag if not tag or tag.amount.sign else _nearest_signed(evidence, tag)
-    sign = signed.amount.sign if signed else None
-    shown = [Place(signed.part.element)] if signed else []
+    sign, shown = (signed.amount.sign, [Place(signed.part.element)]) if signed else _noted_sign(evidence)
     certain = currencies.certain_code(sign) if sign else None
     claims = evidence.claims("currency") or ([] if certain else evidence.state_claims("currency"))
     if claims := [claim for claim in claims if not sign or currencies.can_mean(sign, claim.value)]:
@@ -77,6 +78,15 @@ def _as(code: str, places: list[Place]) -> list[Place]:
 def _nearest_signed(evidence: Evidence, tag: PriceTag) -> PriceTag | None:
     signed = (other for other in evidence.elements.prices if other.amount.sign)
     return min(signed, key=lambda other: abs(other.shown.start - tag.shown.start), default=None)
+
+
+def _noted_sign(evidence: Evidence) -> tuple[str | None, list[Place]]:
+    """Where no amount has a sign: the one in a note such as 'All prices in €'."""
+    notes = (
+        piece for piece in evidence.outline.pieces if len(piece.text) < _NOTE and words("prices").search(piece.text)
+    )
+    places = {sign: Place(note.owner.element) for note in notes if (sign := find_sign(note.text))}
+    return (next(iter(places)), list(places.values())) if len(places) == 1 else (None, [])
 
 
 def _written_codes(evidence: Evidence, tag: PriceTag) -> Iterator[str]:

@@ -38,6 +38,8 @@ def sku_features(evidence: Evidence) -> list[Features]:
     claims, price = sku_claims(evidence), evidence.likely_price
     offers = [offer for product in evidence.markup for offer in product.offers if "sku" in offer and "price" in offer]
     at_other_prices = {offer["sku"].value for offer in offers if price and offer["price"].value != price.amount.value}
+    in_address = {c.value for c in claims if len(c.value) > 4 and c.value.lower() in evidence.marks.address.lower()}
+    labelled = {claim.value for claim in claims if claim.source == "label"}
     rows = []
     for place, claim in enumerate(claims):
         agreeing = {other.source for other in claims if other.value == claim.value}
@@ -47,7 +49,9 @@ def sku_features(evidence: Evidence) -> list[Features]:
             **{f"rival_{source}": source in rivals for source in ("label", "class", "markup", "markup_id", "form")},
             "earlier_alike": log1p(len({c.value for c in claims[:place] if c.source == claim.source} - {claim.value})),
             "at_other_price": claim.value in at_other_prices,
-            "in_address": len(claim.value) > 4 and claim.value.lower() in evidence.marks.address.lower(),
+            "in_address": claim.value in in_address,
+            "labelled_in_address": claim.value in in_address & labelled,
+            "rival_labelled_in_address": claim.value not in in_address and bool(in_address & labelled),
             "hidden": bool(claim.part and claim.part.hidden),
             "remoteness": log1p(evidence.marks.remoteness(claim.part) / 500) if claim.part else 0,
         })  # fmt: skip

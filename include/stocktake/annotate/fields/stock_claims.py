@@ -114,7 +114,7 @@ def _features(evidence: Evidence, claims: list[StockClaim]) -> Iterator[Features
         others = [other for other in claims if other is not claim]
         lines = [other for other in others if other.source == "line" and other.part]
         stated = [other for other in others if other.source == "markup"]
-        against = [other for other in lines if other.value != claim.value]
+        against = [(other, _plainness(evidence, other)) for other in lines if other.value != claim.value]
         yield {
             **page,
             **{f"from_{source}": claim.source == source for source in SOURCES},
@@ -128,10 +128,11 @@ def _features(evidence: Evidence, claims: list[StockClaim]) -> Iterator[Features
                 not other.is_denial and other.value not in ("InStock", claim.value) for other in stated
             ),
             "lines_agree": sum(other.value == claim.value for other in lines),
-            "line_opposes": max(
-                (_plainness(other) for other in against if other.is_denial != claim.is_denial), default=0
-            ),
-            "line_defers": max((_plainness(o) for o in against if not o.is_denial and o.value != "InStock"), default=0),
+            "line_opposes": max((plain for o, plain in against if o.is_denial != claim.is_denial), default=0),
+            "line_defers": max((plain for o, plain in against if not o.is_denial and o.value != "InStock"), default=0),
+            "refused": max((_refusal(o) for o, plain in against if plain), default=0) * (not page["live_control"]),
+            "refuses": _refusal(claim) * (not page["live_control"]) if claim.source == "line" else 0,
+            "plainness": _plainness(evidence, claim) if claim.source == "line" else 0,
             **_of_line(evidence, claim),
         }
 
@@ -153,12 +154,22 @@ def _of_page(evidence: Evidence, claims: list[StockClaim]) -> Features:
     }
 
 
-def _plainness(line: StockClaim) -> int:
-    """0 for a line that may well be about something else, 1 for a bare one, 2 for one named for stock or a button."""
+def _plainness(evidence: Evidence, line: StockClaim) -> float:
+    """Near 0 for a line that may be about something else, 1 for a bare one, 2 for one named for stock or a button."""
     assert line.part
-    if _is_one_choice(line.part) or line.part.near_hints & HINT["link"] or stock_states(line.text)["store_only"] > 0.5:
+    if _is_labelled(evidence, line.part, line.text):
+        return 2
+    states = stock_states(line.text)
+    if _is_one_choice(line.part) or line.part.near_hints & HINT["link"] or states["store_only"] > 0.5:
         return 0
-    return 2 if line.part.near_hints & (HINT["stock"] | HINT["control"]) else int(stock_states(line.text)["none"] < 0.1)
+    is_listed = words("stock_in_stock", "stock_out_of_stock").fullmatch(line.text.strip(".!"))
+    return 2 if line.part.near_hints & (HINT["stock"] | HINT["control"]) else 1 if is_listed else 1 - states["none"]
+
+
+def _refusal(line: StockClaim) -> float:
+    """'Cannot be ordered' and 'back soon' are written for one product, while 'out of stock' may wait for a script."""
+    states = stock_states(line.text)
+    return line.is_denial * (states["not_orderable"] + states["back_soon"])
 
 
 def _is_one_choice(part: Part) -> bool:
@@ -182,13 +193,14 @@ def _of_line(evidence: Evidence, claim: StockClaim) -> Features:
     part = claim.part if claim.source == "line" else None
     states = stock_states(claim.text) if part else {}
     hints = part.near_hints | (part.inherited & ~evidence.marks.anchor.inherited) if part else 0
+    is_labelled = bool(part and _is_labelled(evidence, part, claim.text))
     return {
         **{f"word_{state}": states.get(state, 0) for state in STATES},
         **{f"hint_{name}": bool(hints & HINT[name]) for name in _HINTS},
-        "is_labelled": bool(part and _is_labelled(evidence, part, claim.text)),
+        "is_labelled": is_labelled,
         "is_named": bool(part and stock_named_by(evidence.outline.tree, part.element, claim.text)),
         "chars": log1p(len(claim.text)),
         "asks": "?" in claim.text,
-        "is_one_choice": bool(part and _is_one_choice(part)),
+        "is_one_choice": bool(part and not is_labelled and _is_one_choice(part)),
         "distance": log1p(min(abs(part.start - centre.start) for centre in _centres(evidence)) / 40) if part else 0,
     }

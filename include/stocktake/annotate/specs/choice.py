@@ -12,7 +12,8 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 THRESHOLD = 0.5
 NO_DOUBT = 0.8  # Beside such a block in the HTML, the page's JSON does not count.
 _SUREST = 4.0  # Log-odds, beyond which it makes no difference how a group looks alone.
-_KEPT = ("constant", "cue_against", "table", "prices", "unrelated_names", "offer_names", "odd_names", "long_values")
+_KEPT = ("constant", "cue_against", "table", "prices", "lead_times", "unrelated_names", "offer_names", "odd_names",
+         "long_values")  # fmt: skip
 _SAME_SHEET = ("in_area", "twin", "column", "neighbour")
 _TO_ALL = ("larger", "remark", "outranks")  # These must hold of every chosen group, and the others of any.
 

@@ -15,6 +15,7 @@ from stocktake.annotate.specs.groups import BlockGroup, is_price
 from stocktake.annotate.specs.vocabulary import Cue, fold, kind_of_name
 from stocktake.html.pairs.cells import Cell
 from stocktake.html.pairs.model import Pair
+from stocktake.text.lexicon import words
 from stocktake.text.quantities import parse_value, same_value
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ def _of_pairs(group: BlockGroup, pairs: Sequence[Pair]) -> Features:
         "quantities": quantities,
         "quantity_count": _size(quantities * group.pairs_a_page),
         "prices": share(pairs, lambda pair: is_price(pair.value)),
+        "lead_times": share(pairs, lambda pair: len(pair.value) < _SHORT and words("measure_day").search(pair.value)),
         "controls": share(pairs, _has_control),
         "links": share(pairs, _is_link),
         "long_values": share(pairs, lambda pair: len(pair.value) > _SHORT),

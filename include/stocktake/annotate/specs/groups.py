@@ -57,10 +57,14 @@ class BlockGroup:
         """Lines that someone typed into the description, not a block that the template fills."""
         block = self.blocks[0]
         around = islice((block.container, *block.container.ancestors()), 5)
-        pair = block.pairs[0]
-        styled = any(_TEMPLATE_CLASS.match(cell.get("class")) for cell in (pair.row, pair.name_cell) if cell)
         in_description = any(hints_of(cell.node) & HINT["description"] for cell in around)
-        return block.reading.layout in IN_TEXT and not styled and in_description
+        return block.reading.layout in IN_TEXT and not self.is_styled and in_description
+
+    @property
+    def is_styled(self) -> bool:
+        """Its rows or names have a class of the template's."""
+        pair = self.blocks[0].pairs[0]
+        return any(_TEMPLATE_CLASS.match(cell.get("class")) for cell in (pair.row, pair.name_cell) if cell)
 
     @property
     def pairs_a_page(self) -> float:

@@ -27,11 +27,11 @@ def relation(group: BlockGroup, other: BlockGroup) -> Features:
 
     names = {page: {name for name, _ in other.keys[page]} for page in some(together, _MOST_COMPARED)}
     beside = len(together) / len(group.by_page)
+    is_typed_in = (group.is_prose and not other.is_prose) or (other.is_styled and not group.is_styled and beside == 1)
     return {
         "overlaps": beside * standing(lambda one, two: _is_inside_a_pair(one, two) or _is_inside_a_pair(two, one)),
         "beside": beside,
         "beside_usual": beside * (1 - other.features["absent"]),
-        "rarer": max(0.0, group.features["absent"] - other.features["absent"]),
         "in_area": standing(_in_area_of),
         "twin": standing(_are_twins),
         "column": standing(_are_columns),
@@ -42,7 +42,7 @@ def relation(group: BlockGroup, other: BlockGroup) -> Features:
         "same_home": (1 - beside) * (bool(group.home) and group.home == other.home),
         "names_in_place": (1 - beside) * share(group.names, other.names.__contains__),
         "outranks": other.is_prose and not group.is_prose and group.cue == Cue.STRONG,
-        "remark": group.is_prose and not other.is_prose and group.home != other.home,
+        "remark": is_typed_in and group.home != other.home,
     }
 
 

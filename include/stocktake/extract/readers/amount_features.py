@@ -29,7 +29,7 @@ GROUPS = {
 _TAX_RATES = tuple(1 + rate / 100 for rate in (2.1, 2.6, 3.8, 5.5, 7.7, 8.1, 13.5, 25.5, *range(3, 28)))
 _NEIGHBOURS = 4
 _FAR = 3.4  # Beyond this factor, one amount is seldom a reduction of the other.
-_COUNT = re.compile(r"(?<![\d.,])(?<![A-Z]{2})\d{1,4}(?![\d.,]\d| ?%|\d| ?[cm]m\b)")
+_COUNT = re.compile(r"(?<![\d.,])(?<![A-Z]{2})\d{1,4}(?![\d.,]\d| ?%|\d| ?[cm]m\b| ?[x×] ?\d+ ?[cm]m\b)")
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)? ?%|%(\d\d?)")
 _LETTER = re.compile(r"[^\W\d]")
 

@@ -236,6 +236,8 @@ def _read_markup(tree: Tree, token: _Token, shown: ShownAmount) -> None:
             shown.title = shown.title or (tree.attribute(node, "data-label") or "")[:_LONGEST_LABEL]
             if len(frame.inputs) == 1 and not shown.choice:
                 shown.choice = _choice(tree, frame.inputs[0])
+        elif "old-price" in classes.split():  # Magento's wrapper holds a former price both with and without tax.
+            shown.classes |= {"former"}
         if frame.tag == "td" and not shown.title:
             titles = _cell_titles(tree, frame, token.scope)
             shown.title = " ".join(titles)[:_LONGEST_LABEL]

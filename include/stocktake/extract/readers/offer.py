@@ -66,7 +66,8 @@ class Reading:
     def source_of(self, field: str) -> ShownAmount | None:
         """The amount that gives `regular_price`, `net_price` or `unit_price`: of several, the nearest to the price."""
         if field == "regular_price":
-            fitting = [shown for shown in self._with_role("former") if shown.amount.value > self.price]
+            struck = [shown for shown in self._with_role("other") if shown.struck]
+            fitting = [shown for shown in [*self._with_role("former"), *struck] if shown.amount.value > self.price]
             fitting = [shown for shown in fitting if not any(self._restates(shown, other) for other in fitting)]
             fitting = [shown for shown in fitting if shown.struck] or fitting
         elif field == "net_price":
@@ -188,7 +189,7 @@ def _unit_price(shown: ShownAmount) -> UnitPrice | None:
     before, after = shown.before, shown.after
     for label in (after.own, before.own, after.near, before.near, shown.title, after.loose):
         for number, spelling in _QUANTITY.findall(label):
-            count, unit = Decimal(number.replace(",", ".") or 1), find_unit(spelling)
+            count, unit = Decimal(number.replace(",", ".") or 1), find_unit(spelling.replace("²", "2"))
             is_word = unit and unit.base == "mm" and unit.factor < 100  # Nothing is priced by the "in" or the "um".
             if unit and unit.base in _UNITS and count and not is_word:
                 per, size = _UNITS[unit.base]

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 
 from stocktake.html.tree import Node, Tree
-from stocktake.text.availability import parse_availability, statement_in
+from stocktake.text.availability import UNAVAILABLE, parse_availability, statement_in
 
 _NAMED_SOLD_OUT = re.compile(r"out[-_]?of[-_]?stock|sold[-_]?out|unavailable|not[-_]?available|no[-_]?stock", re.I)
+_IN_ONE_CHOICE = "ancestor::option | ancestor::button[count(../button) > 2][not(@type='submit')]"  # Such as a size.
 _SHORTEST_NOTICE = 12  # Characters. Anything shorter is more likely a size or a colour that is sold out.
 
 
 def stock_said_by(tree: Tree, node: Node, text: str) -> str | None:
     """`text` is the element's."""
     stated = tree.attribute(node, "content") or tree.attribute(node, "href") or ""
-    return parse_availability(stated if "schema.org" in stated else text) or stock_named_by(tree, node, text)
+    said = parse_availability(stated if "schema.org" in stated else text) or stock_named_by(tree, node, text)
+    return None if said in UNAVAILABLE and tree.select(node, _IN_ONE_CHOICE) else said
 
 
 def stock_named_by(tree: Tree, node: Node, text: str) -> str | None:

@@ -109,6 +109,8 @@ def crumbs(tree: Tree, parts: Iterable[Node | str], url: str | None = None) -> l
             pending.extend(reversed(tree.contents(part)))
     steps = [step for raw in steps if not raw.endswith(":") and (step := raw.strip(_CRUMB_MARKS + ",…"))]
     steps = [_once(step) for step in steps]
+    if steps and words("trail_preface").fullmatch((parted := steps[0].partition(": "))[0]):
+        steps[0] = parted[2] or parted[0]
     while steps and (words("home", "trail_preface").fullmatch(steps[0]) or _is_shop(steps[0], url)):
         del steps[0]
     return [step for place, step in enumerate(steps) if place == 0 or step != steps[place - 1]]

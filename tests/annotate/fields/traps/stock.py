@@ -61,7 +61,7 @@ STOCK = {
         "", "OutOfStock", buy="<button>Email me when available</button>", head=json_ld(offers=OFFER)
     ),
     "description says": stock("", "InStock", after="<p>Last year's edition sold out in days.</p>"),
-    "ended": stock("<p>This listing has ended.</p>", "OutOfStock", buy=""),
+    "ended": stock("<p>This listing has ended.</p>", "Discontinued", buy=""),
     "temporarily": stock(
         "<p>Temporarily out of stock. Order now and we'll deliver when available.</p>", "OutOfStock", buy=""
     ),
