@@ -36,10 +36,13 @@ def read_specs(matches: list[Match], document: Document) -> list[Spec]:
     name continues the value before it. A block's `section` is that of its pairs which have none.
     """
     specs: dict[tuple[str, str, str | None], Spec] = {}
+    earlier: set[tuple[str, str]] = set()
     for block in matches:
-        for spec in _read_block(block, document):
-            if spec.value:
+        read = _read_block(block, document)
+        for spec in read:  # A block inside another repeats its pairs, without their section.
+            if spec.value and (spec.section or (spec.name, spec.value) not in earlier):
                 specs.setdefault((spec.name, spec.value, spec.section), spec)
+        earlier.update((spec.name, spec.value) for spec in read)
     return list(specs.values())
 
 

@@ -16,6 +16,7 @@ from stocktake.rules.model import Option, xpath
 from stocktake.text.prices import decimal_mark_of
 
 _POSSIBLE = 0.08  # The probability from which a shown amount is the price, where markup names no other.
+_PLAIN_ROLE = 0.99  # Half that will do for one whose words and neighbours leave no doubt.
 _OVERRULES_MARKUP = 0.3
 _OFFER_CHARS = 1500  # Of the largest element around the price in which the rest of the offer is sought.
 _AGREED = 0.9
@@ -34,7 +35,9 @@ def find_money(evidence: Evidence) -> dict[str, Finding]:
     tag = None
     if ranked:
         is_disputed = stated and claims and all(claim.value != ranked[0][1].amount.value for claim in claims)
-        tag = ranked[0][1] if ranked[0][0] >= (_OVERRULES_MARKUP if is_disputed else _POSSIBLE) else None
+        is_plain = not ranked[0][1].owner and ranked[0][1].roles["price"] > _PLAIN_ROLE
+        least = _OVERRULES_MARKUP if is_disputed else _POSSIBLE / 2 if is_plain else _POSSIBLE
+        tag = ranked[0][1] if ranked[0][0] >= least else None
     price: Finding | None
     if tag:
         price = _shown(ranked, claims)
@@ -50,7 +53,7 @@ def find_money(evidence: Evidence) -> dict[str, Finding]:
 def _shown(ranked: list[tuple[float, PriceTag]], claims: list[Claim]) -> Finding:
     own, value = ranked[0][0], ranked[0][1].amount.value
     rival = max((chance for chance, tag in ranked if tag.amount.value != value), default=0)
-    same = [tag for chance, tag in ranked if tag.amount.value == value and chance >= _POSSIBLE]
+    same = [tag for chance, tag in ranked if tag.amount.value == value and chance >= min(own, _POSSIBLE)]
     places = [place for tag in same[:3] for place in places_of(tag.part, tag.shown, "price")]
     confidence = own * own / (own + rival)
     if agreeing := [claim.place for claim in claims if claim.value == value]:
