@@ -33,7 +33,7 @@ _OFFER_KINDS = {
 }
 _CHARGES = ("add_on", "shipping", "deposit", "saving", "instalment")
 _USUAL_PLACE = 4  # The factor by which being the element that the rule names raises an amount's odds.
-_POSSIBLE = 0.1
+_POSSIBLE, _SURE = 0.1, 0.8
 _LEVELS = 5
 _SIBLINGS = (  # Short ones that are no teasers.
     "(preceding-sibling::*[position() < 3] | following-sibling::*[position() < 3])"
@@ -164,8 +164,9 @@ def choose(amounts: Sequence[ShownAmount]) -> Reading | None:
     best = max(range(len(amounts)), key=chances.__getitem__, default=None)
     if best is None or chances[best] < (_POSSIBLE if amounts[best].selected else 0.5):
         return None
-    if likeliest(roles[best]) in _CHARGES:  # The page has lost its price, and kept what stood beside it.
-        return None
+    is_offered_extra = len(amounts) == 1 and own_features(wording_of(amounts[0]))["near_add_on"] > _SURE
+    if is_offered_extra or likeliest(roles[best]) in _CHARGES:
+        return None  # The page has lost its price, and kept what stood beside it.
     value = amounts[best].amount.value
     rivals = [chance for shown, chance in zip(amounts, chances, strict=True) if shown.amount.value != value]
     return Reading(amounts, roles, amounts[best], chances[best] / max(1, chances[best] + max(rivals, default=0)))
