@@ -74,6 +74,14 @@ def test_an_override_makes_no_changes_even_where_the_page_changed_too(shop, lear
     assert query(learnt.home, "SELECT change FROM changes") == [("price",)]
 
 
+def test_another_table_in_the_markup_of_the_specifications_is_not_published(shop, learnt, monkeypatch):
+    rows = "<tr><th>Mainland</th><td>2 days</td></tr><tr><th>Islands</th><td>5 days</td></tr>"
+    table = rf'<section><h2>Delivery</h2><table class="specs">{rows}</table></section>\g<0>'
+    edit_pages(shop, monkeypatch, [(plain(shop)[0], "</main>", table)])
+    assert learnt.next() == 0
+    assert catalog_specs(learnt.home) == true_specs(shop)
+
+
 def test_a_shop_with_no_specifications_passes(shop, nights):
     for product in shop.products:
         product.specs = []

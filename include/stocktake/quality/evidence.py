@@ -39,6 +39,7 @@ class Evidence:
     routes: dict[str, str] = field(default_factory=dict)  # The fields that a rule read from MARKUP or the BUTTON.
     is_plain: bool = False  # The price's box shows no other amount.
     is_closed: bool = True
+    spec_blocks: int = 0  # The most that one rule for specifications selected.
 
     def to_json(self) -> str:
         return json.dumps({name: getattr(self, name) for name in self.__slots__}, separators=(",", ":"))
@@ -58,11 +59,14 @@ class Observer:
         self._controls = [CompiledRule(rule) for rule in rules.of("availability") if rule.options.get("buy_control")]
         self._read: dict[str, tuple[Rule, list[Match]]] = {}
         self._stock_line: Match | None = None
+        self._spec_blocks = 0
 
     def start(self) -> None:
-        self._read, self._stock_line = {}, None
+        self._read, self._stock_line, self._spec_blocks = {}, None, 0
 
     def trace(self, rule: Rule, matches: list[Match], value: Any) -> None:
+        if rule.field == "specs" and value:
+            self._spec_blocks = max(self._spec_blocks, len(matches))
         if rule.field in _TRACED and matches:
             overrules = rule.options.get("last_word") and value != "InStock"
             if value is not None and (overrules or rule.field not in self._read):
@@ -72,7 +76,9 @@ class Observer:
                 self._stock_line = self._stock_line or matches[0]
 
     def evidence(self, record: Record, document: Document) -> Evidence:
-        evidence = Evidence(_markup(record, document), is_closed=is_closed(document.page.body))
+        evidence = Evidence(
+            _markup(record, document), is_closed=is_closed(document.page.body), spec_blocks=self._spec_blocks
+        )
         nodes = {name: _shown_node(*read, document.tree) for name, read in self._read.items()}
         evidence.routes = {name: MARKUP for name, node in nodes.items() if node is None}
         heading, price = nodes.get("name"), nodes.get("price")

@@ -21,7 +21,7 @@ from stocktake.text.phrases import likeliest
 
 _SURE = 0.5
 _SURELY_FORMER = 0.8
-_MOST_PAIRS = 0.7
+_MOST_PAIRS, _FEW_PAIRS = 0.7, 0.1
 _WEIGHTS = {"believed": 1.0, "unexplained": 0.5, "untried": 0.5, "explained": 0.0}
 
 
@@ -198,7 +198,8 @@ def is_as_labelled(name: str, given: Any, label: Any) -> bool:
         return given is label
     if name == "specs":
         found, wanted = ({(spec.name, spec.value) for spec in specs} for specs in (given, label))
-        return len(found & wanted) >= _MOST_PAIRS * len(found | wanted)
+        is_clean = len(found - wanted) <= max(1, _FEW_PAIRS * len(found))
+        return is_clean and len(found & wanted) >= _MOST_PAIRS * len(found | wanted)
     if name == "name":
         return bool(given.casefold() == label.casefold())
     return name in {"description", "images", "breadcrumbs", "variants"} or same_value(name, given, label)

@@ -251,7 +251,8 @@ class Verifier:
         jumped = {name for name in ("name", "sku") if not same_value(name, getattr(now, name), getattr(before, name))}
         if now.price and before.price and not 1 / JUMP < (now.regular_price or now.price) / before.price < JUMP:
             jumped |= set() if among(now.price, [before.regular_price or 0, before.price]) else {"price"}
-        if now.pairs * JUMP <= before.pairs:
+        may_have_met_another = now.pairs > before.pairs + 1 and row.evidence.spec_blocks > 1  # Such as delivery times.
+        if now.pairs * JUMP <= before.pairs or (may_have_met_another and self.is_same_reader):
             jumped.add("specs")
         jumped = jumped.intersection(before.filled, now.filled).difference(verified.mark.confirmed_fields)
         return jumped | {"name"} if _has_gained_words(row) else jumped

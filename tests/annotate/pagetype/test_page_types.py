@@ -27,6 +27,7 @@ def page(html, path="/page"):
         ),
         (f"<title>Чайник Уют</title><div>Чайник Уют</div><div>1 290 руб.</div>{TABLE}", "product"),
         ('<script type=\'application/ld+json\'>{"@type": "Product"}</script><div id=app></div>', "product"),
+        (f"<body class='single single-product'><h1>Camera</h1>{cards(12)}</body>", "product"),
         (f"<h1>Cameras</h1>{cards(12)}", "listing"),
         (f"<h1>Cameras</h1>{cards(1)}", "listing"),
         (f"<h1>كاميرات</h1>{cards(6, '١٢٠ ر.س')}", "listing"),

@@ -18,6 +18,8 @@ _BESIDE_A_PRODUCT = re.compile(
     r"^[^?#]*//[^/?#]+/[^?#]+/reviews?/(?:add|new|create|write)/?(?:[?#]|$)|/review/product/(?:list|view)/"
     r"|(?:/|main_page=)(?:product_reviews(?:_info|_write)?|tell_a_friend|ask_a_question|popup_image)(?:\.php|&|$)"
 )
+# WooCommerce and Magento name the template on the body. Their products may have neither a price nor a picture.
+_PRODUCT_TEMPLATES = frozenset({"single-product", "catalog-product-view"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ def classify_page(document: Document) -> PageVerdict:
     """Raises PageError for a page that cannot be parsed."""
     if is_side_page(document.url or ""):
         return PageVerdict("other", 0.0)
+    if not _PRODUCT_TEMPLATES.isdisjoint(document.root.xpath("string(body/@class)").split()):
+        return PageVerdict("product", 0.99)
     return document.cached(
         (PageVerdict, document.view), lambda: verdict_of(page_features(document), load_models(MODEL_FILE))
     )

@@ -77,6 +77,10 @@ class SpecPage:
     def _cues(self, block: Block) -> Iterator[tuple[Cue, Cell]]:
         """From the container outwards."""
         container = block.container
+        for text, heading in block.headings[:1]:  # A theme's class for tables is also on that of delivery times.
+            is_its_own = container.parent and container.parent.items == [heading, container]
+            if is_its_own and _RANKED_HEADING.fullmatch(heading.tag) and cue_of(text) == Cue.AGAINST:
+                yield Cue.AGAINST, container
         for title in block.reading.titles:
             if cue_of(title) != Cue.AGAINST or len(block.reading.titles) <= 3:
                 yield cue_of(title), container
