@@ -27,7 +27,8 @@ SURE = 0.5  # The weight from which one label may get a rule of its own.
 _LEAST_GAIN = 0.2  # The share of what is left that a rule must read.
 _SAMENESS = 7.5  # The cost of reading the same words on every page.
 _STRAYING = 3.0  # And of also selecting another product's element.
-_UNSHOWN_NAME = 20.0  # And of taking the name from markup, which may lose its quotes or cut a long one short.
+# And of reading markup, which is then no witness. It may cut a name short, or state a price that has conditions.
+_UNSHOWN = {"name": 20.0, "price": 8.0}
 _MOST_RULES, _SEED_PAGES, _TRIAL_PAGES, _MOST_CANDIDATES, _MOST_RIVALS, _MOST_MATCHES = 4, 4, 6, 120, 20, 40
 _READ_WHOLE = ("description", "breadcrumbs")  # Their readers join all that a rule selects.
 
@@ -187,6 +188,7 @@ class Cover:
         )
         is_constant = len(values) > 3 and len(set(map(str, values))) == 1  # It may read a menu with the same words.
         cost = candidate.cost + _SAMENESS * (is_constant and self._name not in ("currency", "availability"))
+        cost += _UNSHOWN.get(self._name, 0) * candidate.is_markup
         if candidate.rule.options.get("join") or candidate.rule.selectors[0].then:
             return cost
         crowd = max((len(candidate.matches(page)) for page in some[:_SEED_PAGES]), default=0)
@@ -291,8 +293,6 @@ class Cover:
     def for_place(self, place: Place, extra_cost: float = 0) -> Iterator[Candidate]:
         options = {**place.options, **({} if place.options.get("machine") else self._options)}
         is_markup = place.selector is not None or place.suffix.startswith("/@")
-        if is_markup and self._name == "name":
-            extra_cost += _UNSHOWN_NAME
         for cost, selector, path in _selectors(place):
             yield self.once(
                 Candidate(Rule(self._name, (selector,), options=options), cost + extra_cost, is_markup, path)

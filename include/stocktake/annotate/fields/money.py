@@ -9,6 +9,7 @@ from stocktake.annotate.fields.evidence import Evidence, Finding
 from stocktake.annotate.fields.hidden_prices import price_outside_text
 from stocktake.annotate.fields.price_tags import PriceTag, is_shown_as_other
 from stocktake.annotate.markup.claims import Claim, Place
+from stocktake.extract.readers.amount_features import GROUPS, own_features, wording_of
 from stocktake.extract.readers.amounts import NEIGHBOURHOOD, ShownAmount
 from stocktake.extract.readers.offer import Reading
 from stocktake.html.outline import Part
@@ -29,9 +30,10 @@ _HOLDERS = {
 
 def find_money(evidence: Evidence) -> dict[str, Finding]:
     tags, chances = evidence.elements.prices, evidence.probabilities("price")
-    ranked = sorted(zip(chances, tags, strict=True), key=lambda pair: -pair[0])
+    ranked = sorted(zip(chances, tags, strict=True), key=lambda pair: -pair[0] * (1 - 0.8 * _condition(pair[1])))
     stated = evidence.claims("price")
     claims = [claim for claim in stated or evidence.state_claims("price") if not is_shown_as_other(claim.value, tags)]
+    claims = [claim for claim in claims if not _has_conditions(claim.value, tags)]
     tag = None
     if ranked:
         is_disputed = stated and claims and all(claim.value != ranked[0][1].amount.value for claim in claims)
@@ -50,6 +52,18 @@ def find_money(evidence: Evidence) -> dict[str, Finding]:
     return {name: finding for name, finding in found.items() if finding}
 
 
+def _condition(tag: PriceTag) -> float:
+    """Words may be plainly a condition and leave open which, so that no single role makes much of them."""
+    said = own_features(wording_of(tag.shown))
+    return min(1, sum(said[f"own_{role}"] for role in (*GROUPS["conditional"], *GROUPS["instalment"])))
+
+
+def _has_conditions(value: Decimal, tags: list[PriceTag]) -> bool:
+    """Markup often states the price for paying in a certain way."""
+    same = [tag for tag in tags if tag.amount.value == value and not tag.owner]
+    return any(_condition(tag) > 0.5 for tag in same) and all(tag.roles["price"] < _AGREED for tag in same)
+
+
 def _shown(ranked: list[tuple[float, PriceTag]], claims: list[Claim]) -> Finding:
     own, value = ranked[0][0], ranked[0][1].amount.value
     rival = max((chance for chance, tag in ranked if tag.amount.value != value), default=0)
@@ -57,7 +71,9 @@ def _shown(ranked: list[tuple[float, PriceTag]], claims: list[Claim]) -> Finding
     places = [place for tag in same[:3] for place in places_of(tag.part, tag.shown, "price")]
     confidence = own * own / (own + rival)
     if agreeing := [claim.place for claim in claims if claim.value == value]:
-        return Finding(value, "markup", min(0.99, max(confidence, _AGREED * own / (own + rival))), places + agreeing)
+        return Finding(
+            value, "markup", min(0.99, max(confidence, _AGREED * (own / (own + rival)) ** 2)), places + agreeing
+        )
     return Finding(value, "classifier", min(_AGREED, confidence), places)
 
 
