@@ -54,7 +54,7 @@ def _catalog_checks(site: Site, now: Profile) -> Iterator[Check]:
     yield Check("products", None, now.products, says, least=1)
     if 0 < now.products < site.quality.min_evidence:
         yield Check("evidence", None, None, f"{now.products} products are too few to learn rules from and check them")
-    says = f"{now.errors} of {now.pages} pages could not be read, such as {now.first_error}"
+    says = f"{now.errors} of {now.pages} pages could not be read" + f", such as {now.first_error}" * bool(now.errors)
     share = now.errors / now.pages if now.errors >= site.quality.min_evidence else 0.0
     yield Check("errors", None, share, says, most=site.quality.max_errors)
 

@@ -22,7 +22,7 @@ def row_checks(verification: Verification, limits: Quality) -> Iterator[Check]:
         why = _causes(verification, name)
         says = f"{name} is held on {held} of {products} products{why * bool(held)}"
         yield _at_most(f"{name}_held", name, ("held",), held, products, limits.max_held, limits, says)
-        says = f"{name} is in doubt on {held + disputed} of {products} products{why}" if disputed else says
+        says = f"{name} is in doubt on {held + disputed} of {products} products{why}" if disputed or not held else says
         check = _at_most(
             f"{name}_in_doubt", name, ("held", "disputed"), held + disputed, products, limits.max_in_doubt, limits, says
         )
