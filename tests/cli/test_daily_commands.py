@@ -66,7 +66,7 @@ def test_explain_gives_values_rules_reasons_and_a_picture(stocktake, redesigned)
     told = stocktake("explain", redesigned.shop.product_url(product))
     assert re.search(rf"\nprice: {product.price}\n +price: //", told)
     assert f"- {product.specs[0].name}: {product.specs[0].value}" in told
-    assert re.search(r"regular_price: none\n +(nothing matches //|//.* holds no regular_price)", told)
+    assert re.search(r"regular_price: none\n +the price's box shows none", told)
     picture = Image.open("explain.png").convert("RGB")
     below_legend = picture.crop((0, 60, *picture.size))
     assert (0xD7, 0x26, 0x3D) in {colour for _, colour in below_legend.getcolors(2**24)}

@@ -42,8 +42,12 @@ def explain(document: Document, rules: RuleSet, currency: str | None = None) -> 
                 finding.elements += _elements(rule, matches, document)
             elif rule.field == name:
                 finding.why_none.append(_why_not(rule, matches, value, document, rules))
+        boxes = [rule for rule in rules.of("price") if name in str(rule.options.get("also", "")).split()]
         if has_value(finding.value):
             finding.why_none = []
+            finding.rules = finding.rules or [rule for rule, _, value in ran if rule in boxes and has_value(value)]
+        elif boxes and not any(rule.mode in ("set", "exclude") for rule in rules.of(name)):
+            finding.why_none.append("the price's box shows none")
         elif not finding.why_none:
             excluded = any(rule.mode == "exclude" for rule in rules.of(name))
             finding.why_none = ["an override excludes it" if excluded else "no rule: the sample did not show it"]
