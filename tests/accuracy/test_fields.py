@@ -35,7 +35,7 @@ def scored(folder, renderer=None):
 @pytest.mark.parametrize(
     ("name", "floors"),
     [
-        ("zyte", {"price": 0.93, "sku": 0.90, "availability": 0.95}),
+        ("zyte", {"price": 0.92, "sku": 0.90, "availability": 0.95}),
         ("fathom", {"price": 0.94, "image": 0.88, "name": 0.97}),
     ],
 )

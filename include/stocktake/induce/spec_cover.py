@@ -106,7 +106,8 @@ class SpecCover(Cover):
         def loss(rules: Sequence[Candidate]) -> float:
             return sum(self.loss(self.result(rules, label), label) for label in self.labels)
 
-        return by_structure if loss(by_structure) <= loss(chosen) + _LEAST_SHARE * loss([]) else chosen
+        is_named = all(candidate.cost < _LOOSE for candidate in by_structure)
+        return by_structure if is_named and loss(by_structure) <= loss(chosen) + _LEAST_SHARE * loss([]) else chosen
 
     def _keys_of(self, block: Block) -> frozenset[Key]:
         reader = self._readers.get(self._group_of[block])

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from rapidfuzz import fuzz
 
 from stocktake.quality.annotated import AnnotatedPage
-from stocktake.quality.facts import alike_names
+from stocktake.quality.facts import Fact, alike_names
 from stocktake.quality.witnesses import same_value
 from stocktake.record import Record, Spec
 
@@ -66,7 +66,7 @@ def estimate_pairs(sample: Sequence[AnnotatedPage], records: Sequence[Record], m
     """A knowledge base lists only some of a page's pairs, so the annotation completes it, if it agrees with it."""
     with_facts = [page for page in sample if page.facts]
     # One fact is enough to confirm a page's block, as others may stand in a byline or among the breadcrumbs.
-    found = [any(_value_in(fact, page.annotated) for fact in page.facts) for page in with_facts]
+    found = [any(_stands_among(fact, page.annotated) for fact in page.facts) for page in with_facts]
     has_knowledge = len(with_facts) >= min_pages
     annotation_holds = not has_knowledge or sum(found) >= _TRUSTED_ANNOTATION * len(found)
     names = {_key(spec.name) for page in sample for spec in page.annotated}
@@ -85,6 +85,11 @@ def estimate_pairs(sample: Sequence[AnnotatedPage], records: Sequence[Record], m
     sources = [f"{len(with_facts)} knowledge-base products"] * has_knowledge
     sources += [f"{tally.pages} pages annotated without the rules"] * annotation_holds
     return PairEstimate(tally, " and ".join(sources), has_knowledge)
+
+
+def _stands_among(fact: Fact, specs: Sequence[Spec]) -> bool:
+    """Two lines of one value, such as a screen's resolution and its rate, may pass for a name and its value."""
+    return _value_in(fact, specs) or any(fact.name in spec.value and fact.value in spec.value for spec in specs)
 
 
 def _tally_annotated(tally: Tally, page: AnnotatedPage, record: Record, names: set[str]) -> None:

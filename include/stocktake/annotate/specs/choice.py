@@ -24,7 +24,7 @@ def probabilities(rows: Sequence[Features], relation: Relation, models: Mapping[
     """For each group, the probability that it is part of the specification.
 
     The likeliest by its own features leads. Each other is then judged beside those chosen before it, and gets 0 if it
-    overlaps one of them.
+    overlaps one of them or holds nothing but prices.
     """
     found, odds = models["alone"].probabilities(rows), models["alone"].log_odds(rows)
     is_shown = any(probability >= NO_DOUBT and not row["json"] for row, probability in zip(rows, found, strict=True))
@@ -34,7 +34,8 @@ def probabilities(rows: Sequence[Features], relation: Relation, models: Mapping[
             found[number] = 0.0
         elif chosen:
             row = in_context(rows[number], odds[number], [relation(number, other) for other in chosen])
-            found[number] = 0.0 if row["overlaps"] > THRESHOLD else models["beside"].probability(row)
+            is_ruled_out = row["overlaps"] > THRESHOLD or row["prices"] == 1
+            found[number] = 0.0 if is_ruled_out else models["beside"].probability(row)
         if found[number] >= THRESHOLD:
             chosen.append(number)
     return found
