@@ -78,8 +78,9 @@ _EMBEDDED_CONFIDENCE = 0.95
 
 def _is_one_product(record: Record) -> bool:
     """The site's rules found a name, an offer and specifications. A listing's cards would repeat their names."""
-    names = {spec.name for spec in record.specs}
-    return bool(record.name and (record.price or record.sku)) and len(names) >= max(2, 0.8 * len(record.specs))
+    pairs = {(spec.name, spec.value) for spec in record.specs}  # A summary repeats pairs of the full sheet.
+    names = {name for name, _ in pairs}
+    return bool(record.name and (record.price or record.sku)) and len(names) >= max(2, 0.8 * len(pairs))
 
 
 def _classify(document: Document) -> PageType:
