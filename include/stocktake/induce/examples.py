@@ -34,9 +34,13 @@ class CustomCover(Cover):
         return all(own & shown for _, own in classes)
 
 
+def is_custom(field: str) -> bool:
+    return field not in (*SCALAR_FIELDS, *LIST_FIELDS)
+
+
 def example_label(field: str, document: Document, text: str) -> Label:
     evidence, name = evidence_of(document), field
-    if field not in (*SCALAR_FIELDS, *LIST_FIELDS):
+    if is_custom(field):
         field = "custom"  # Plain text, even if it is called `rating` or `offers`.
     value = FieldReader(document, evidence.outline.tree, {}).read(field, [text])
     if value is None:

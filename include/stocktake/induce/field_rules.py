@@ -22,10 +22,10 @@ from stocktake.extract.readers.text import without_product
 from stocktake.html.document import Document
 from stocktake.html.shared_texts import share_texts
 from stocktake.induce.cover import Candidate, Cover, Label
-from stocktake.induce.examples import CustomCover, example_label
+from stocktake.induce.examples import CustomCover, example_label, is_custom
 from stocktake.induce.offer_rules import Elected, PriceBoxes, same_value, with_widest_reach
 from stocktake.induce.stock_rules import gone_with_its_price, with_unseen_states
-from stocktake.record import LIST_FIELDS, SCALAR_FIELDS
+from stocktake.record import SCALAR_FIELDS
 from stocktake.rules.items import is_node
 from stocktake.rules.model import Option, Rule
 from stocktake.text.availability import UNAVAILABLE
@@ -111,7 +111,7 @@ def rules_for_examples(
     # Together the pool's pages weigh less than one example, and agree with any value.
     voters = _spread(pool, _VOTERS)
     unknown = [Label(document, ..., 0.4 / len(voters)) for document in voters]
-    kind = Cover if field in (*SCALAR_FIELDS, *LIST_FIELDS) else CustomCover
+    kind = CustomCover if is_custom(field) else Cover
     cover = kind(field, labels + unknown, agrees=lambda value, label: label.value in (..., value))
     chosen = cover.choose(lambda value, label: label.value not in (..., value))
     return [candidate.rule for candidate in chosen]

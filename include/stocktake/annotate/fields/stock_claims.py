@@ -110,11 +110,12 @@ def _whole_line(evidence: Evidence, text: str, part: Part) -> tuple[str, Part]:
 
 def _features(evidence: Evidence, claims: list[StockClaim]) -> Iterator[Features]:
     page = _of_page(evidence, claims)
-    for claim in claims:
+    plainness = [_plainness(evidence, claim) if claim.source == "line" else 0 for claim in claims]
+    for claim, own_plainness in zip(claims, plainness, strict=True):
         others = [other for other in claims if other is not claim]
         lines = [other for other in others if other.source == "line" and other.part]
         stated = [other for other in others if other.source == "markup"]
-        against = [(other, _plainness(evidence, other)) for other in lines if other.value != claim.value]
+        against = [(other, plain) for other, plain in zip(claims, plainness, strict=True) if other.value != claim.value]
         yield {
             **page,
             **{f"from_{source}": claim.source == source for source in SOURCES},
@@ -132,7 +133,7 @@ def _features(evidence: Evidence, claims: list[StockClaim]) -> Iterator[Features
             "line_defers": max((plain for o, plain in against if not o.is_denial and o.value != "InStock"), default=0),
             "refused": max((_refusal(o) for o, plain in against if plain), default=0) * (not page["live_control"]),
             "refuses": _refusal(claim) * (not page["live_control"]) if claim.source == "line" else 0,
-            "plainness": _plainness(evidence, claim) if claim.source == "line" else 0,
+            "plainness": own_plainness,
             **_of_line(evidence, claim),
         }
 
